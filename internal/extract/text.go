@@ -1,0 +1,116 @@
+package extract
+
+import (
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"assay/internal/finding"
+)
+
+// Text is decoded text that can say where each of its bytes came from.
+type Text struct {
+	// File is the path in the bundle; "a.zip!b" is b inside a.zip.
+	File string
+	Body string
+
+	origin     Span
+	sameLines  bool
+	lineStarts []int
+}
+
+// All returns the span of the whole text.
+func (t *Text) All() Span { return Span{t, 0, len(t.Body)} }
+
+// line returns the index and the bounds of the line that holds an offset.
+func (t *Text) line(offset int) (index, start, end int) {
+	if t.lineStarts == nil {
+		t.lineStarts = make([]int, 0, strings.Count(t.Body, "\n")+2)
+		for line := range strings.SplitSeq(t.Body, "\n") {
+			t.lineStarts = append(t.lineStarts, start)
+			start += len(line) + 1
+		}
+		t.lineStarts = append(t.lineStarts, start)
+	}
+	next, _ := slices.BinarySearch(t.lineStarts, offset+1)
+	return next - 1, t.lineStarts[next-1], t.lineStarts[next] - 1
+}
+
+// Span is a run of bytes in a text.
+type Span struct {
+	Text       *Text
+	Start, End int
+}
+
+func (s Span) String() string {
+	if s.Text == nil {
+		return ""
+	}
+	return s.Text.Body[s.Start:s.End]
+}
+
+// Slice returns part of the span, with offsets counted from its start.
+func (s Span) Slice(start, end int) Span {
+	return Span{s.Text, min(s.Start+start, s.End), min(s.Start+end, s.End)}
+}
+
+// Derive returns a text that was decoded or unquoted from the span. Every
+// position in it is reported at the span.
+func (s Span) Derive(body string) *Text { return &Text{File: s.Text.File, Body: body, origin: s} }
+
+// Dedent returns a text that has the span's lines, less a prefix of each.
+// Positions in it are reported exactly.
+func (s Span) Dedent(body string) *Text {
+	return &Text{File: s.Text.File, Body: body, origin: s, sameLines: true}
+}
+
+// InFile returns the span as it stands in the file itself.
+func (s Span) InFile() Span {
+	t := s.Text
+	if t.origin.Text == nil {
+		return s
+	}
+	if !t.sameLines {
+		return t.origin.InFile()
+	}
+	outer := t.origin.Text
+	first, _, _ := outer.line(t.origin.Start)
+	place := func(offset int) int {
+		index, _, end := t.line(offset)
+		outerEnd := outer.lineStarts[min(first+index+1, len(outer.lineStarts)-1)] - 1
+		return max(t.origin.Start, min(outerEnd, t.origin.End)-(end-offset))
+	}
+	return Span{outer, place(s.Start), place(s.End)}.InFile()
+}
+
+// Line returns the number of the file's line on which the span starts.
+func (s Span) Line() int {
+	s = s.InFile()
+	index, _, _ := s.Text.line(s.Start)
+	return index + 1
+}
+
+// The bytes of a long line that are kept as evidence, around a span's start.
+const evidenceBefore, evidenceAfter = 120, 280
+
+// Location returns where the span starts, with its line as evidence.
+func (s Span) Location() finding.Location {
+	s = s.InFile()
+	body := s.Text.Body
+	index, start, end := s.Text.line(s.Start)
+	from, to := max(start, s.Start-evidenceBefore), min(end, s.Start+evidenceAfter)
+	for from > start && !utf8.RuneStart(body[from]) {
+		from--
+	}
+	for to < end && !utf8.RuneStart(body[to]) {
+		to++
+	}
+	first := utf8.RuneCountInString(body[start:from]) + 1
+	column := first + utf8.RuneCountInString(body[from:s.Start])
+	return finding.Location{
+		File: s.Text.File, Line: index + 1, Column: column,
+		EndColumn: column + utf8.RuneCountInString(body[s.Start:max(s.Start, min(s.End, to))]),
+		// A copy, so that a finding does not keep its whole file in memory.
+		Evidence: strings.Clone(body[from:to]), EvidenceColumn: first,
+	}
+}

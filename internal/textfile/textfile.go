@@ -1,0 +1,54 @@
+// Package textfile reads text and YAML as people really save them, and writes
+// files atomically.
+package textfile
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/natefinch/atomic"
+	"go.yaml.in/yaml/v4"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// Decode turns a file's bytes into UTF-8 text with LF line ends.
+func Decode(data []byte) string {
+	// The decoder replaces what is invalid, so it cannot fail.
+	text, _, _ := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
+	return strings.ReplaceAll(string(text), "\r\n", "\n")
+}
+
+// DecodeYAML fills out from the YAML file called name. An unknown key is an
+// error with its line, and an empty file leaves out as it was.
+func DecodeYAML(name string, data []byte, out any) error {
+	text := []byte(Decode(data))
+	var documents []yaml.Node
+	err := yaml.Load(text, &documents, yaml.WithAllDocuments())
+	if err == nil && len(documents) > 0 {
+		err = yaml.Load(text, out, yaml.WithKnownFields())
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	return nil
+}
+
+// Write replaces the file at path, or leaves it as it was. An existing file
+// keeps its mode, a new one gets mode, and missing folders are made.
+func Write(path string, data []byte, mode os.FileMode) error {
+	// Renaming over a link would cut it off from the file that it names.
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		return atomic.WriteFile(target, bytes.NewReader(data))
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return err
+	}
+	if err := atomic.WriteFile(path, bytes.NewReader(data)); err != nil {
+		return err
+	}
+	return os.Chmod(path, mode)
+}
