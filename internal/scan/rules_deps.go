@@ -1,0 +1,3 @@
+package scan
+
+var dependencyRules = []rule{}
