@@ -1,0 +1,3 @@
+package extract
+
+func fold(text *Text) *Text { return text }
