@@ -21,6 +21,11 @@ type Attempt struct {
 	// Milliseconds counts from the start of the run.
 	Milliseconds int64  `json:"ms"`
 	Detail       string `json:"detail,omitempty"`
+	// Runtime marks what programs do just to run: using system files and scratch
+	// space, or looking for their own configuration.
+	Runtime bool `json:"runtime,omitempty"`
+	// Agent marks what an agent's own process did, rather than a command that it ran.
+	Agent bool `json:"agent,omitempty"`
 }
 
 // Permission is one effect seen from four sides.
