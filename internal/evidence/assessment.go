@@ -36,20 +36,27 @@ type Report struct {
 	Schema int          `json:"schema"`
 	Skills []Assessment `json:"skills"`
 	Pairs  []Pair       `json:"pairs"`
+	Shard  *Shard       `json:"shard,omitempty"`
 }
 
 // Assessment is all that is known about one version of one skill.
 type Assessment struct {
-	Name           string             `json:"name"`
-	Description    string             `json:"description,omitempty"`
-	Path           string             `json:"path"`
-	Hash           string             `json:"hash"`
-	Status         Status             `json:"status"`
-	Risk           float64            `json:"risk"`
-	Recommendation Recommendation     `json:"recommendation"`
-	Findings       []finding.Finding  `json:"findings"`
-	Effects        []effect.Predicted `json:"effects"`
-	Unread         []finding.Unread   `json:"unread"`
+	Name        string `json:"name"`
+	Description string `json:"description,omitempty"`
+	Path        string `json:"path"`
+	// Plugin marks the files of a plugin that lie outside its skills.
+	Plugin         bool           `json:"plugin,omitempty"`
+	Files          int            `json:"files"`
+	Bytes          int64          `json:"bytes"`
+	Hash           string         `json:"hash"`
+	Status         Status         `json:"status"`
+	Risk           float64        `json:"risk"`
+	Recommendation Recommendation `json:"recommendation"`
+	// Reasons say why the recommendation is what it is, the weightiest first.
+	Reasons  []string           `json:"reasons"`
+	Findings []finding.Finding  `json:"findings"`
+	Effects  []effect.Predicted `json:"effects"`
+	Unread   []finding.Unread   `json:"unread"`
 	// Coverage says, a sentence each, where the scan looked less closely.
 	Coverage []string `json:"coverage,omitempty"`
 	// Contacts are what pairs are found from, so that shards can be merged.

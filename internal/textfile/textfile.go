@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/natefinch/atomic"
 	"go.yaml.in/yaml/v4"
@@ -17,9 +18,12 @@ import (
 
 // Decode turns a file's bytes into UTF-8 text with LF line ends.
 func Decode(data []byte) string {
-	// The decoder replaces what is invalid, so it cannot fail.
-	text, _, _ := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
-	return strings.ReplaceAll(string(text), "\r\n", "\n")
+	if !utf8.Valid(data) || bytes.HasPrefix(data, []byte("\ufeff")) {
+		// A BOM is dropped without a look at the rest, so a second pass replaces
+		// what is invalid. Neither can fail.
+		data, _, _ = transform.Bytes(transform.Chain(unicode.BOMOverride(transform.Nop), unicode.UTF8.NewDecoder()), data)
+	}
+	return strings.ReplaceAll(string(data), "\r\n", "\n")
 }
 
 // DecodeYAML fills out from the YAML file called name. An unknown key is an
