@@ -248,11 +248,11 @@ func (g *Grant) Granted() effect.Set {
 	if l := g.policy.workspace; l != nil {
 		candidates = append(candidates, effectsOf(l.permit)...)
 	}
-	return smallest(slices.DeleteFunc(candidates, func(e effect.Effect) bool { return !g.DecidePattern(e).Granted }))
+	return Smallest(slices.DeleteFunc(candidates, func(e effect.Effect) bool { return !g.DecidePattern(e).Granted }))
 }
 
-// smallest drops each member that another covers, unless it names a sensitive place.
-func smallest(set effect.Set) effect.Set {
+// Smallest drops each member that another covers, unless it names a sensitive place.
+func Smallest(set effect.Set) effect.Set {
 	set = set.Sorted()
 	wide := slices.DeleteFunc(slices.Clone(set), func(e effect.Effect) bool { return !strings.Contains(e.Object, effect.Unknown) })
 	return slices.DeleteFunc(set, func(e effect.Effect) bool {

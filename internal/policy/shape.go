@@ -82,11 +82,19 @@ func (r *reader) objects(n *yaml.Node, name string, kind effect.Kind) []Entry {
 	return entries
 }
 
+// Normal returns an effect as a manifest would hold it. The error completes a sentence about its object.
+func Normal(e effect.Effect) (effect.Effect, error) {
+	object, err := parseObject(e.Kind, e.Object)
+	return effect.Effect{Kind: e.Kind, Object: object}, err
+}
+
 // parseObject checks an object and returns its one spelling. The error completes a sentence about it.
 func parseObject(kind effect.Kind, object string) (string, error) {
 	switch {
 	case object == effect.Unknown:
 		return object, nil
+	case object == "":
+		return "", errors.New("is empty")
 	case len(object) > maxObjectLength:
 		return "", fmt.Errorf("is longer than %d bytes", maxObjectLength)
 	case strings.ContainsFunc(object, unicode.IsControl):
