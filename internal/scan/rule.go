@@ -3,6 +3,7 @@ package scan
 import (
 	"assay/internal/extract"
 	"assay/internal/finding"
+	"assay/internal/scan/deps"
 	"assay/internal/scan/fact"
 	"assay/internal/skill"
 )
@@ -15,9 +16,10 @@ type rule struct {
 
 // dossier is all that the layers found in one bundle.
 type dossier struct {
-	bundle   *skill.Bundle
-	contents *extract.Contents
-	facts    []*fact.Fact
+	bundle       *skill.Bundle
+	contents     *extract.Contents
+	facts        []*fact.Fact
+	dependencies []deps.Dependency
 }
 
 // reporter takes one rule's findings.

@@ -3,9 +3,14 @@
 package scan
 
 import (
+	"slices"
+
 	"assay/internal/effect"
 	"assay/internal/evidence"
+	"assay/internal/extract"
 	"assay/internal/finding"
+	"assay/internal/scan/deps"
+	"assay/internal/scan/flow"
 	"assay/internal/skill"
 )
 
@@ -14,13 +19,34 @@ type Result struct {
 	Findings []finding.Finding
 	Effects  []effect.Predicted
 	// Unread lists what the scan could not analyse, beyond the bundle's own list.
-	Unread   []finding.Unread
-	Coverage []string
-	Contacts []evidence.Contact
+	Unread       []finding.Unread
+	Coverage     []string
+	Contacts     []evidence.Contact
+	Dependencies []deps.Dependency
 }
 
 // Bundle scans one skill. It is safe to call from many goroutines.
-func Bundle(*skill.Bundle) Result { return Result{} }
+func Bundle(b *skill.Bundle) Result {
+	d := &dossier{bundle: b, contents: extract.Bundle(b)}
+	code := flow.Analyze(d.contents, func(extract.Span, string) {})
+	d.facts = code.Facts
+	d.dependencies = deps.Find(b, d.contents, d.facts)
+	result := Result{Unread: slices.Concat(d.contents.Unread, code.Unread), Dependencies: d.dependencies}
+	for _, rule := range rules() {
+		r := reporter{rule: &rule.Rule}
+		rule.check(d, &r)
+		result.Findings = append(result.Findings, r.findings...)
+	}
+	return result
+}
+
+func rules() []rule { return slices.Concat(dependencyRules) }
 
 // Rules describes every security rule.
-func Rules() []finding.Rule { return nil }
+func Rules() []finding.Rule {
+	var all []finding.Rule
+	for _, r := range rules() {
+		all = append(all, r.Rule)
+	}
+	return all
+}
