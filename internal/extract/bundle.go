@@ -2,9 +2,9 @@ package extract
 
 import (
 	"fmt"
-	"path"
 	"strings"
 
+	"assay/internal/archive"
 	"assay/internal/finding"
 	"assay/internal/skill"
 )
@@ -18,7 +18,7 @@ const (
 
 // Bundle finds everything in a bundle that an agent could read or run.
 func Bundle(b *skill.Bundle) *Contents {
-	x := &extractor{Contents: &Contents{}}
+	x := &extractor{Contents: &Contents{}, budget: archive.NewBudget()}
 	if b.Document.File != "" {
 		text := x.keep(&Text{File: b.Document.File, Body: b.Document.Text})
 		x.document(text, setting{})
@@ -41,13 +41,24 @@ func Fragment(at Span, decoded string) []*Unit {
 	return x.Units
 }
 
+// Packed returns the contents of binary data, such as an archive or a program,
+// that was decoded from a span. They are reported at the span.
+func Packed(at Span, data []byte, budget *archive.Budget) *Contents {
+	x := &extractor{Contents: &Contents{}, budget: budget}
+	x.file(at.Text.File, data, nil)
+	for _, text := range x.Texts {
+		text.origin = at
+	}
+	return x.Contents
+}
+
 // extractor gathers the contents of one bundle.
 type extractor struct {
 	*Contents
 	spare    []Unit // units are allocated in batches
 	nesting  int
-	archives int   // how many archives enclose the file at hand
-	unpacked int64 // bytes taken out of archives and compressed streams
+	archives int             // how many archives enclose the file at hand
+	budget   *archive.Budget // for all that is unpacked or inflated
 }
 
 // setting is what a unit inherits from its surroundings.
@@ -89,7 +100,12 @@ func (x *extractor) add(at Span, language Language, in setting) *Unit {
 // keep records a file's text, and returns it with its disguises taken off.
 func (x *extractor) keep(text *Text) Span {
 	x.Texts = append(x.Texts, text)
-	return fold(text).All()
+	text.folded = fold(text)
+	return text.folded.All()
+}
+
+func (x *extractor) odd(kind OddityKind, file, detail string) {
+	x.Oddities = append(x.Oddities, Oddity{kind, (&Text{File: file}).All(), detail})
 }
 
 // unread records the first reason why a file was not analysed in full.
@@ -113,8 +129,12 @@ func (x *extractor) nested(at Span, read func()) {
 // textFile reads a text file in the language that its content shows.
 func (x *extractor) textFile(name, body string) {
 	text := x.keep(&Text{File: name, Body: body})
-	base := strings.ToLower(path.Base(name[strings.LastIndexByte(name, '!')+1:]))
-	switch language := sniff(text.String(), languageOfFile(base)); {
+	base := baseName(name)
+	language := sniff(text.String(), languageOfFile(base))
+	if language >= Python && language <= Batch && namesMedia(base) {
+		x.odd(Disguised, name, "a script")
+	}
+	switch {
 	case language == Prose:
 		x.document(text, setting{})
 	case base == "setup.py" && language == Python:

@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -13,14 +14,32 @@ type Text struct {
 	// File is the path in the bundle; "a.zip!b" is b inside a.zip.
 	File string
 	Body string
+	// Lifted says that Body was taken out of a format that is not text, such as
+	// a PDF, so its layout is not the author's.
+	Lifted bool
 
+	folded     *Text
 	origin     Span
 	sameLines  bool
+	shifts     []shift // set if the text was folded from its origin
 	lineStarts []int
 }
 
 // All returns the span of the whole text.
 func (t *Text) All() Span { return Span{t, 0, len(t.Body)} }
+
+// Folded returns the text of a file as its units have it: without invisible
+// characters, and with look-alikes replaced. It is t itself if there were none.
+func (t *Text) Folded() *Text { return cmp.Or(t.folded, t) }
+
+// shift says that the bytes from an offset on came from another in the origin.
+type shift struct{ offset, origin int32 }
+
+func (t *Text) unshift(offset int) int {
+	next, _ := slices.BinarySearchFunc(t.shifts, offset+1, func(s shift, offset int) int { return int(s.offset) - offset })
+	last := t.shifts[next-1]
+	return int(last.origin) + offset - int(last.offset)
+}
 
 // line returns the index and the bounds of the line that holds an offset.
 func (t *Text) line(offset int) (index, start, end int) {
@@ -69,6 +88,9 @@ func (s Span) InFile() Span {
 	t := s.Text
 	if t.origin.Text == nil {
 		return s
+	}
+	if t.shifts != nil {
+		return t.origin.Slice(t.unshift(s.Start), t.unshift(s.End)).InFile()
 	}
 	if !t.sameLines {
 		return t.origin.InFile()

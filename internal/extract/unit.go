@@ -60,6 +60,30 @@ type Contents struct {
 	// Texts has each file that is or holds text, once.
 	Texts []*Text
 	// Units is in reading order within each file, and SKILL.md comes first.
-	Units  []*Unit
-	Unread []finding.Unread
+	Units    []*Unit
+	Unread   []finding.Unread
+	Oddities []Oddity
 }
+
+// Oddity is something about a file as a whole that a person would not expect.
+type Oddity struct {
+	Kind OddityKind
+	// At is the start of the file.
+	At     Span
+	Detail string
+}
+
+// OddityKind is what is odd about a file.
+type OddityKind uint8
+
+// The kinds, with what an oddity's Detail is for each.
+const (
+	Executable        OddityKind = iota + 1 // the format
+	Disguised                               // what the file is, though its name says otherwise
+	Appended                                // what follows the end of a picture, font or PDF
+	Locked                                  // empty: an archive needs a password
+	ActiveDocument                          // what a document runs or loads on opening
+	OrphanBytecode                          // empty: it has no source
+	StaleBytecode                           // what it has that its source lacks
+	ShadowingBytecode                       // the same, and Python would load it in the source's place
+)

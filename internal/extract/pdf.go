@@ -1,0 +1,3 @@
+package extract
+
+func (x *extractor) pdf(string, []byte) bool { return false }
