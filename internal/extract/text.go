@@ -121,6 +121,19 @@ func (s Span) Location() finding.Location {
 	body := s.Text.Body
 	index, start, end := s.Text.line(s.Start)
 	from, to := max(start, s.Start-evidenceBefore), min(end, s.Start+evidenceAfter)
+	// Half of a secret would not be known for one, so no token is cut.
+	for from > start && from < s.Start && isTokenByte(body[from-1]) {
+		from++
+	}
+	if to < end {
+		cut := to
+		for cut > s.Start && isTokenByte(body[cut]) {
+			cut--
+		}
+		if cut > s.Start+evidenceAfter/4 {
+			to = cut
+		}
+	}
 	for from > start && !utf8.RuneStart(body[from]) {
 		from--
 	}
@@ -136,3 +149,5 @@ func (s Span) Location() finding.Location {
 		Evidence: strings.Clone(body[from:to]), EvidenceColumn: first,
 	}
 }
+
+func isTokenByte(c byte) bool { return isNameByte(c) || c == '-' }

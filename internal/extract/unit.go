@@ -63,6 +63,19 @@ type Contents struct {
 	Units    []*Unit
 	Unread   []finding.Unread
 	Oddities []Oddity
+	// Decodings is filled by the pattern layer.
+	Decodings []Decoding
+}
+
+// Decoding is text or a file that was found in an encoded form.
+type Decoding struct {
+	At       Span
+	Encoding string
+	// Text is what it decodes to. For a file that is not text, Kind names it instead.
+	Text, Kind string
+	// Within is the unit that holds the encoded form, or nil.
+	Within *Unit
+	Units  []*Unit
 }
 
 // Oddity is something about a file as a whole that a person would not expect.
