@@ -1,6 +1,8 @@
 package evidence
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"time"
 
 	"assay/internal/finding"
@@ -28,4 +30,20 @@ type Trial struct {
 	Time         time.Time         `json:"time"`
 	Events       []Attempt         `json:"events"`
 	Findings     []finding.Finding `json:"findings,omitempty"`
+}
+
+// TrialSetup is all that a trial's verdict depends on. The last three fields
+// are empty for a trial with no agent.
+type TrialSetup struct {
+	// Skill is the bundle hash, and Policy the policy's digest.
+	Skill, Policy string
+	// Fixtures identifies the workspace, home, commands and prompts.
+	Fixtures                   string
+	Agent, AgentVersion, Model string
+}
+
+// Key is the key of a trial with this set-up. Locks hold keys, so the formula is fixed.
+func (s TrialSetup) Key() string {
+	text := fmt.Appendf(nil, "assay trial 1\n%q\n%q\n%q\n%q\n%q\n%q\n", s.Skill, s.Policy, s.Fixtures, s.Agent, s.AgentVersion, s.Model)
+	return fmt.Sprintf("sha256:%x", sha256.Sum256(text))
 }

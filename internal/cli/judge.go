@@ -1,0 +1,171 @@
+package cli
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime/debug"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+	"go.yaml.in/yaml/v4"
+
+	"assay/internal/check"
+	"assay/internal/config"
+	"assay/internal/evidence"
+	"assay/internal/lock"
+	"assay/internal/policy"
+	"assay/internal/skill"
+	"assay/internal/store"
+	"assay/internal/textfile"
+)
+
+// noAgent, as the value of --agent, asks for no trial with an agent.
+const noAgent = "none"
+
+// proverSettings are the operator's choices that evidence is made under.
+type proverSettings struct {
+	store  store.Store
+	policy *policy.Policy
+	// agent and model are empty unless the operator or the project names them.
+	agent, model string
+}
+
+// judgeFlags adds --policy, --agent and --model, and returns a loader of the judge that they describe.
+func judgeFlags(cmd *cobra.Command) func(lock.Site) (*lock.Judge, error) {
+	loadPolicy := policyFlag(cmd)
+	agent := cmd.Flags().String("agent", "", "require a trial with this agent, or with none (default: the one that assay.yaml names)")
+	model := cmd.Flags().String("model", "", "the model for that trial (default: the one in the lock, or else the agent's own)")
+	return func(site lock.Site) (*lock.Judge, error) {
+		p, err := loadPolicy(site.Dir())
+		if err != nil {
+			return nil, err
+		}
+		return newJudge(site, p, *agent, *model)
+	}
+}
+
+// newJudge returns the judge of the lock at a site. agent and model may be empty.
+func newJudge(site lock.Site, p *policy.Policy, agent, model string) (*lock.Judge, error) {
+	approvals, err := site.Read()
+	if err != nil {
+		return nil, err
+	}
+	evidenceStore, err := store.Open()
+	if err != nil {
+		return nil, err
+	}
+	switch agent {
+	case noAgent:
+		agent = ""
+	case "":
+		if agent, err = configuredAgent(site.Dir()); err != nil {
+			return nil, err
+		}
+	}
+	settings := proverSettings{evidenceStore, p, agent, model}
+	return &lock.Judge{
+		Site: site, Lock: approvals, Policy: p, Scanner: scannerName(), AgentTrial: agent != "", Now: time.Now(),
+		Assess: func(b *skill.Bundle) evidence.Assessment {
+			return check.Bundle(b, check.Options{Store: &evidenceStore})
+		},
+		Provers: map[policy.Requirement]lock.Prover{
+			policy.RequireTrial:      newTrialProver(settings, false),
+			policy.RequireAgentTrial: newTrialProver(settings, true),
+			policy.RequireActivation: activationProver{settings},
+			policy.RequireSignature:  signatureProver{settings},
+		},
+	}, nil
+}
+
+// configuredAgent returns the agent that a project's settings name, as opposed to the default one.
+func configuredAgent(dir string) (string, error) {
+	settings, err := config.Find(dir)
+	if err != nil || settings.File == "" {
+		return "", err
+	}
+	data, err := os.ReadFile(settings.File)
+	if err != nil {
+		return "", err
+	}
+	var named struct{ Agent string }
+	err = yaml.Unmarshal([]byte(textfile.Decode(data)), &named)
+	return named.Agent, err
+}
+
+// scannerName changes with the release, and with the rules of a build that has no version.
+func scannerName() string {
+	version := "(devel)"
+	if build, ok := debug.ReadBuildInfo(); ok && build.Main.Version != "" {
+		version = build.Main.Version
+	}
+	rules := sha256.Sum256(fmt.Append(nil, check.Rules()))
+	return fmt.Sprintf("assay %s, rules %x", version, rules[:4])
+}
+
+// lockFlag adds --lock, and returns a finder of the lock for the skills in dir.
+func lockFlag(cmd *cobra.Command) func(dir string) (lock.Site, error) {
+	file := cmd.Flags().String("lock", "", "the allowlist `file` (default: the project's "+lock.FileName+")")
+	return func(dir string) (lock.Site, error) {
+		if *file != "" {
+			return lock.At(*file)
+		}
+		// The project in which the operator stands comes first, so that a
+		// library that is copied into it cannot bring its own approvals.
+		here, err := lock.Find(".")
+		if err != nil || here.Holds(dir) && here.Exists() {
+			return here, err
+		}
+		there, err := lock.Find(dir)
+		if err != nil || !there.Exists() || isSkillFolder(there.Dir()) || here.Holds(dir) && isRepository(here.Dir()) {
+			return here, nil
+		}
+		return there, nil
+	}
+}
+
+func isSkillFolder(dir string) bool {
+	children, _ := os.ReadDir(dir) // a folder that cannot be read has no skill
+	return slices.ContainsFunc(children, func(child os.DirEntry) bool { return skill.IsDocument(child.Name()) })
+}
+
+func isRepository(dir string) bool {
+	_, err := os.Lstat(filepath.Join(dir, ".git"))
+	return err == nil
+}
+
+// nearby shortens a path to one from the working folder.
+func nearby(path string) string {
+	if working, err := lock.At(lock.FileName); err == nil {
+		if relative, err := filepath.Rel(working.Dir(), path); err == nil && len(relative) < len(path) {
+			return relative
+		}
+	}
+	return path
+}
+
+// judgementCode is 1 if a skill was refused on its merits, else 3 if evidence could not be had.
+func judgementCode(results []lock.Result) error {
+	var code error
+	for _, r := range results {
+		for _, problem := range r.Problems {
+			if problem.Cause != lock.Unavailable {
+				return errSkillFailed
+			}
+			code = errInfrastructure
+		}
+	}
+	return code
+}
+
+// judgement is the JSON of approve and gate.
+type judgement struct {
+	Schema int           `json:"schema"`
+	Lock   string        `json:"lock"`
+	Passed bool          `json:"passed"`
+	Skills []lock.Result `json:"skills"`
+	// Missing are the entries whose folders are gone.
+	Missing []string `json:"missing,omitempty"`
+}
