@@ -37,6 +37,19 @@ func (p *Progress) Step(item string) {
 	}
 }
 
+// Above returns a writer that clears the line before each write to w.
+func (p *Progress) Above(w io.Writer) io.Writer { return &clearing{w, p} }
+
+type clearing struct {
+	io.Writer
+	progress *Progress
+}
+
+func (c *clearing) Write(data []byte) (int, error) {
+	c.progress.Clear()
+	return c.Writer.Write(data)
+}
+
 // Clear removes the line. Call it before printing anything else.
 func (p *Progress) Clear() {
 	if p.shown {

@@ -80,6 +80,9 @@ func NewPrinter(w io.Writer) *Printer {
 }
 
 func terminalWidth(w io.Writer) (width int, isTerminal bool) {
+	if wrapped, ok := w.(*clearing); ok {
+		w = wrapped.Writer
+	}
 	file, ok := w.(*os.File)
 	if !ok || os.Getenv("TERM") == "dumb" || !term.IsTerminal(int(file.Fd())) {
 		return 0, false
