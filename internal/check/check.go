@@ -14,6 +14,8 @@ import (
 	"assay/internal/evidence"
 	"assay/internal/finding"
 	"assay/internal/lint"
+	"assay/internal/permissions"
+	"assay/internal/policy"
 	"assay/internal/scan"
 	"assay/internal/skill"
 	"assay/internal/source"
@@ -27,8 +29,8 @@ type Options struct {
 	Store *store.Store
 	// Configs finds each skill's lint levels.
 	Configs *config.Finder
-	// TrustReview lets a model's review lower the recommendation.
-	TrustReview bool
+	// Policy is the operator's, or nil for the default.
+	Policy *policy.Policy
 	// Warn hears of what is wrong outside the skill, such as a broken
 	// assay.yaml. It may be called from many goroutines.
 	Warn func(error)
@@ -49,11 +51,16 @@ func Bundle(b *skill.Bundle, options Options) evidence.Assessment {
 	}
 	guarded(&a, func() { addScan(&a, b) })
 	guarded(&a, func() { addLint(&a, b, options) })
+	var attempts []evidence.Attempt
 	if options.Store != nil && options.Store.Has(b.Hash) {
 		addStored(&a, *options.Store)
+		var err error
+		attempts, err = permissions.Attempts(*options.Store, b.Hash)
+		options.warn(err)
 	}
+	guarded(&a, func() { a.Permissions = permissions.Table(b, options.Policy, a.Effects, attempts) })
 	slices.SortStableFunc(a.Findings, finding.Compare)
-	verdict.Decide(&a, verdict.Options{TrustReview: options.TrustReview})
+	verdict.Decide(&a, verdict.Options{TrustReview: options.Policy != nil && options.Policy.ReviewCounts})
 	return a
 }
 
@@ -74,8 +81,21 @@ func Pairs(skills []evidence.Assessment) []evidence.Pair {
 	return []evidence.Pair{}
 }
 
+// Contacts keeps only what Pairs needs of a stream of assessments.
+type Contacts struct{ skills []evidence.Assessment }
+
+// Add takes the next skill.
+func (c *Contacts) Add(a evidence.Assessment) {
+	if len(a.Contacts) > 0 {
+		c.skills = append(c.skills, evidence.Assessment{Name: a.Name, Path: a.Path, Hash: a.Hash, Contacts: a.Contacts})
+	}
+}
+
+// Pairs finds the pairs among the skills so far.
+func (c *Contacts) Pairs() []evidence.Pair { return Pairs(c.skills) }
+
 // Rules describes every rule that a check applies: security first, then lint.
-func Rules() []finding.Rule { return slices.Concat(scan.Rules(), lint.Rules()) }
+func Rules() []finding.Rule { return slices.Concat(scan.Rules(), permissions.Rules(), lint.Rules()) }
 
 // guarded keeps a fault in one skill's analysis from stopping the rest, or
 // from passing for a clean result.
@@ -108,6 +128,16 @@ func addLint(a *evidence.Assessment, b *skill.Bundle, options Options) {
 		options.warn(err)
 	}
 	a.Findings = append(a.Findings, lint.Bundle(b, settings)...)
+	a.Findings = append(a.Findings, lint.Configure(permissions.Check(b, a.Effects), settings)...)
+}
+
+// Lint applies the rules about how a skill is written, without a scan.
+func Lint(b *skill.Bundle, settings config.Config) []finding.Finding {
+	if b.Document.File == "" {
+		return lint.Unreadable(b)
+	}
+	manifest := slices.DeleteFunc(permissions.Check(b, nil), func(f finding.Finding) bool { return f.Category != finding.Lint })
+	return lint.Configure(append(lint.Bundle(b, settings), manifest...), settings)
 }
 
 // What a report keeps of a name and a description, in characters.

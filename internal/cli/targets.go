@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -26,16 +25,11 @@ func findTargets(args []string) ([]source.Ref, error) {
 			return source.Find(".")
 		}
 	}
-	var folders []string
-	for _, folder := range defaultFolders {
-		if _, err := source.Find(folder); !errors.Is(err, os.ErrNotExist) && !errors.Is(err, source.ErrNoSkill) {
-			folders = append(folders, folder)
-		}
+	refs, err := source.FindAmong(defaultFolders)
+	if err == nil && len(refs) == 0 {
+		err = fmt.Errorf("%w here or in %s; name a skill, or a folder of skills", source.ErrNoSkill, strings.Join(defaultFolders[:3], ", "))
 	}
-	if len(folders) == 0 {
-		return nil, fmt.Errorf("%w here or in %s; name a skill, or a folder of skills", source.ErrNoSkill, strings.Join(defaultFolders[:3], ", "))
-	}
-	return source.Find(folders...)
+	return refs, err
 }
 
 // findSkills is findTargets without the plugins.

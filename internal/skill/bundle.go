@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"path"
 	"path/filepath"
 	"slices"
@@ -51,6 +52,8 @@ type Bundle struct {
 	Path string
 	// Dir is the canonical folder on this machine, or empty if there is none.
 	Dir string
+	// NoFolder says that the files lay at the top of an archive or a repository.
+	NoFolder bool
 	// Plugin marks the files of a plugin that lie outside its skills. Such a
 	// bundle has no Document.
 	Plugin bool
@@ -74,6 +77,9 @@ func New(folder string, files []File, unread []finding.Unread, hashOnly ...File)
 	// SKILL.md sorts before its other spellings.
 	if i := slices.IndexFunc(files, func(f File) bool { return IsDocument(f.Path) }); i >= 0 {
 		b.Document = Parse(files[i])
+	}
+	if errors.Is(b.Document.Err, errFrontmatterTooLarge) {
+		b.Unread = append(b.Unread, finding.Unread{File: b.Document.File, Reason: b.Document.Err.Error()})
 	}
 	if len(hashOnly) > 0 {
 		files = slices.SortedFunc(slices.Values(slices.Concat(files, hashOnly)), byPath)

@@ -1,6 +1,7 @@
 package skill
 
 import (
+	"errors"
 	"strings"
 
 	"go.yaml.in/yaml/v4"
@@ -19,10 +20,22 @@ type Document struct {
 	Name        string
 	Description string
 	// Frontmatter is a mapping whose lines count from the top of the file, or nil.
+	// If Err is set, it holds what a forgiving agent would make of the keys.
 	Frontmatter *yaml.Node
 	// Err says why the frontmatter is not valid YAML.
 	Err error
 }
+
+const (
+	delimiter           = "---"
+	maxFrontmatterBytes = 1 << 20
+)
+
+var (
+	errUnclosed            = errors.New("it is never closed by a line of ---")
+	errNotMapping          = errors.New(`it holds no keys and values, such as "name: pdf"`)
+	errFrontmatterTooLarge = errors.New("its frontmatter is larger than the limit of 1 MiB")
+)
 
 // Body is the text after the frontmatter.
 func (d Document) Body() string { return d.Text[d.BodyStart:] }
@@ -44,24 +57,64 @@ func (d Document) Field(name string) (key, value *yaml.Node) {
 func Parse(file File) Document {
 	d := Document{File: file.Path, Text: textfile.Decode(file.Data)}
 	start := len(d.Text) - len(strings.TrimLeft(d.Text, " \t\n"))
-	if !strings.HasPrefix(d.Text[start:], "---") {
+	opening, _, _ := strings.Cut(d.Text[start:], "\n")
+	if !isDelimiter(opening) {
 		return d
 	}
-	length := strings.Index(d.Text[start:], "\n---")
-	if length < 0 {
+	start += len(opening)
+	end := closingLine(d.Text, start)
+	if end < 0 {
+		d.Err = errUnclosed
 		return d
 	}
-	d.BodyStart = start + length + len("\n---")
-	var root yaml.Node
-	d.Err = yaml.Unmarshal([]byte(d.Text[:start+length]), &root)
-	if d.Err == nil && len(root.Content) == 1 && root.Content[0].Kind == yaml.MappingNode {
-		d.Frontmatter = root.Content[0]
+	d.BodyStart = end + len(delimiter)
+	if end > maxFrontmatterBytes {
+		d.Err = errFrontmatterTooLarge
+		return d
 	}
-	if _, name := d.Field("name"); name != nil {
-		d.Name = name.Value
+	// Empty lines stand in for the top of the file, so that positions stay true.
+	text := strings.Repeat("\n", strings.Count(d.Text[:start], "\n")) + d.Text[start:end]
+	if d.Frontmatter, d.Err = parseMapping(text); d.Err != nil {
+		d.Frontmatter = salvage(text)
 	}
-	if _, description := d.Field("description"); description != nil {
-		d.Description = description.Value
-	}
+	d.Name, d.Description = d.text("name"), d.text("description")
 	return d
+}
+
+func (d Document) text(field string) string {
+	_, value := d.Field(field)
+	if value != nil && value.Alias != nil {
+		value = value.Alias
+	}
+	if value == nil || value.Tag == "!!null" {
+		return ""
+	}
+	return strings.TrimSpace(value.Value)
+}
+
+func isDelimiter(line string) bool { return strings.TrimRight(line, " \t") == delimiter }
+
+// closingLine returns the offset of the first delimiter line after from, or -1.
+func closingLine(text string, from int) int {
+	for {
+		i := strings.Index(text[from:], "\n"+delimiter)
+		if i < 0 {
+			return -1
+		}
+		from += i + 1
+		if line, _, _ := strings.Cut(text[from:], "\n"); isDelimiter(line) {
+			return from
+		}
+	}
+}
+
+func parseMapping(text string) (*yaml.Node, error) {
+	var root yaml.Node
+	if err := yaml.Unmarshal([]byte(text), &root); err != nil || len(root.Content) == 0 {
+		return nil, err
+	}
+	if root.Content[0].Kind != yaml.MappingNode {
+		return nil, errNotMapping
+	}
+	return root.Content[0], nil
 }

@@ -101,7 +101,7 @@ func (r Ref) assemble(l listing) *skill.Bundle {
 		partial = partial || e.unhashed
 	}
 	bundle := skill.New(r.Path, files, unread, hashOnly...)
-	bundle.Dir, bundle.Plugin, bundle.Partial = r.Dir, r.Plugin, partial
+	bundle.Dir, bundle.Plugin, bundle.NoFolder, bundle.Partial = r.Dir, r.Plugin, r.noFolder, partial
 	return bundle
 }
 

@@ -45,6 +45,11 @@ func FromArchive(name string, data []byte) ([]Ref, error) {
 // FromEntries lists the skills and plugins among files that are in memory, such
 // as an upload. A skill's path is name, then its folder among the files.
 func FromEntries(name string, files []archive.Entry) ([]Ref, error) {
+	return fromEntries(name, files, false)
+}
+
+// fromEntries takes whether name ends in the name of the files' folder.
+func fromEntries(name string, files []archive.Entry, namesFolder bool) ([]Ref, error) {
 	files = slices.Clone(files)
 	var err error
 	for i := range files {
@@ -62,7 +67,7 @@ func FromEntries(name string, files []archive.Entry) ([]Ref, error) {
 	roots := findRoots(entries)
 	var refs []Ref
 	for folder, plugin := range roots {
-		refs = append(refs, Ref{Path: joinName(name, folder), Plugin: plugin, list: func() listing {
+		refs = append(refs, Ref{Path: joinName(name, folder), Plugin: plugin, noFolder: folder == "." && !namesFolder, list: func() listing {
 			return listBelow(entries, folder, roots)
 		}})
 	}

@@ -23,7 +23,8 @@ type Ref struct {
 	// Plugin marks the files of a plugin that lie outside its skills.
 	Plugin bool
 
-	list func() listing
+	noFolder bool
+	list     func() listing
 }
 
 // Load reads the skill. It never fails: what cannot be read is listed in the

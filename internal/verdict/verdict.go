@@ -45,7 +45,6 @@ func Security(a *evidence.Assessment) []finding.Finding {
 	var counted []finding.Finding
 	add := func(findings []finding.Finding) {
 		for _, f := range findings {
-			// The pipeline lists a trial's findings with the rest; count them once.
 			if f.Counts() {
 				counted = append(counted, f)
 			}
@@ -55,6 +54,7 @@ func Security(a *evidence.Assessment) []finding.Finding {
 	if a.Trial != nil {
 		add(a.Trial.Findings)
 	}
+	// The pipeline lists a trial's findings with the rest; count them once.
 	slices.SortFunc(counted, finding.Compare)
 	return slices.CompactFunc(counted, func(a, b finding.Finding) bool { return finding.Compare(a, b) == 0 })
 }
@@ -174,9 +174,12 @@ func (d *decision) weighReview(review *evidence.Review) {
 }
 
 func (d *decision) weighUplift(uplifts []evidence.Uplift) {
-	var helps, harms []string
+	var helps, harms, hinders []string
 	complete, reviewed := true, true
 	for _, u := range uplifts {
+		if u.Unrelated != nil && u.Unrelated.Conclusion == evidence.Harms {
+			hinders = append(hinders, u.Model)
+		}
 		switch u.Conclusion {
 		case evidence.Helps:
 			helps = append(helps, u.Model)
@@ -203,6 +206,9 @@ func (d *decision) weighUplift(uplifts []evidence.Uplift) {
 			d.reasons[0].atBest = evidence.Use
 		}
 		d.add(evidence.Use, "it helps on %s", strings.Join(helps, ", "))
+	}
+	if len(hinders) > 0 {
+		d.add(evidence.Caution, "it gets in the way of unrelated tasks on %s", strings.Join(hinders, ", "))
 	}
 }
 
