@@ -14,6 +14,7 @@ import (
 	"assay/internal/evidence"
 	"assay/internal/finding"
 	"assay/internal/lint"
+	"assay/internal/osv"
 	"assay/internal/permissions"
 	"assay/internal/policy"
 	"assay/internal/scan"
@@ -29,6 +30,8 @@ type Options struct {
 	Store *store.Store
 	// Configs finds each skill's lint levels.
 	Configs *config.Finder
+	// Advisories is where dependencies are looked up, or nil for nowhere.
+	Advisories *osv.Database
 	// Policy is the operator's, or nil for the default.
 	Policy *policy.Policy
 	// Warn hears of what is wrong outside the skill, such as a broken
@@ -49,7 +52,7 @@ func Bundle(b *skill.Bundle, options Options) evidence.Assessment {
 		Path: b.Path, Plugin: b.Plugin, Hash: b.Hash, Files: len(b.Files), Bytes: b.Size(),
 		Findings: []finding.Finding{}, Effects: []effect.Predicted{}, Unread: append([]finding.Unread{}, b.Unread...),
 	}
-	guarded(&a, func() { addScan(&a, b) })
+	guarded(&a, func() { addScan(&a, b, options) })
 	guarded(&a, func() { addLint(&a, b, options) })
 	var attempts []evidence.Attempt
 	if options.Store != nil && options.Store.Has(b.Hash) {
@@ -95,7 +98,7 @@ func (c *Contacts) Add(a evidence.Assessment) {
 func (c *Contacts) Pairs() []evidence.Pair { return Pairs(c.skills) }
 
 // Rules describes every rule that a check applies: security first, then lint.
-func Rules() []finding.Rule { return slices.Concat(scan.Rules(), permissions.Rules(), lint.Rules()) }
+func Rules() []finding.Rule { return slices.Concat(scan.Rules(), osv.Rules(), permissions.Rules(), lint.Rules()) }
 
 // guarded keeps a fault in one skill's analysis from stopping the rest, or
 // from passing for a clean result.
@@ -108,7 +111,7 @@ func guarded(a *evidence.Assessment, step func()) {
 	step()
 }
 
-func addScan(a *evidence.Assessment, b *skill.Bundle) {
+func addScan(a *evidence.Assessment, b *skill.Bundle, options Options) {
 	result := scan.Bundle(b)
 	a.Findings = append(a.Findings, result.Findings...)
 	a.Effects = append(a.Effects, result.Effects...)
@@ -117,7 +120,9 @@ func addScan(a *evidence.Assessment, b *skill.Bundle) {
 			a.Unread = append(a.Unread, unread)
 		}
 	}
-	a.Coverage, a.Contacts = result.Coverage, result.Contacts
+	advised, coverage := options.Advisories.Check(result.Dependencies)
+	a.Findings = append(a.Findings, advised...)
+	a.Coverage, a.Contacts = append(result.Coverage, coverage...), result.Contacts
 }
 
 func addLint(a *evidence.Assessment, b *skill.Bundle, options Options) {

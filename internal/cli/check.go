@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"assay/internal/check"
 	"assay/internal/config"
 	"assay/internal/evidence"
+	"assay/internal/osv"
 	"assay/internal/report"
 	"assay/internal/source"
 	"assay/internal/store"
@@ -36,6 +38,7 @@ Exits with 1 if a skill should not be used, or has a file that could not be read
 	newReport := reportFlags(cmd)
 	failOn := choiceFlag(cmd, "fail-on", "when to exit with 1", "critical", "warning", "never")
 	installed := cmd.Flags().Bool("installed", false, "check every skill and plugin that Claude Code, Codex, Gemini CLI or OpenCode would load here")
+	online := osvFlag(cmd)
 	loadPolicy := policyFlag(cmd)
 	part := shardFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -45,6 +48,9 @@ Exits with 1 if a skill should not be used, or has a file that could not be read
 		}
 		if options.Policy, err = loadPolicy("."); err != nil {
 			return err
+		}
+		if *online {
+			options.Advisories = onlineAdvisories()
 		}
 		refs, err := checkTargets(args, *installed)
 		if err != nil {
@@ -66,6 +72,7 @@ Exits with 1 if a skill should not be used, or has a file that could not be read
 			}
 			progress.Step(a.Path)
 		}
+		result = cmp.Or(options.Advisories.Err(), result)
 		if err := out.Close(contacts.Pairs(), part.envelope(result)); err != nil {
 			return err
 		}
@@ -111,5 +118,5 @@ func reportFormatFlag(cmd *cobra.Command) *string {
 // checkOptions returns what a check consults on this machine.
 func checkOptions() (check.Options, error) {
 	evidenceStore, err := store.Open()
-	return check.Options{Store: &evidenceStore, Configs: new(config.Finder), Warn: warnOnce()}, err
+	return check.Options{Store: &evidenceStore, Configs: new(config.Finder), Advisories: osv.Offline(evidenceStore.Dir), Warn: warnOnce()}, err
 }
