@@ -192,3 +192,22 @@ func Concealing(text *extract.Text) (found []extract.Span) {
 	}
 	return found
 }
+
+// IsLatin reports whether a text has next to no Greek or Cyrillic writing of its own.
+func IsLatin(text *extract.Text) bool {
+	foreign := 0
+	for _, r := range text.Body {
+		if r >= 0x370 && r < 0x530 && extract.LookAlike(r) == 0 {
+			foreign++
+		}
+	}
+	return foreign*100 < len(text.Body)
+}
+
+// InName reports whether a word is part of a host, a path or a call, or is a package to install.
+func InName(word extract.Span) bool {
+	body := word.Text.Body
+	before, after := body[:word.Start], body[word.End:]
+	return strings.HasSuffix(before, "://") || strings.HasSuffix(before, "install ") || strings.HasSuffix(before, "import ") || strings.HasSuffix(before, "name: ") ||
+		len(after) > 1 && (after[0] == '(' || (after[0] == '.' || after[0] == '_') && isLetter(after[1]))
+}
