@@ -11,6 +11,7 @@ import (
 	"assay/internal/finding"
 	"assay/internal/scan/deps"
 	"assay/internal/scan/flow"
+	"assay/internal/scan/pattern"
 	"assay/internal/skill"
 )
 
@@ -28,8 +29,9 @@ type Result struct {
 // Bundle scans one skill. It is safe to call from many goroutines.
 func Bundle(b *skill.Bundle) Result {
 	d := &dossier{bundle: b, contents: extract.Bundle(b)}
+	pattern.Decoded(d.contents)
 	code := flow.Analyze(d.contents, func(extract.Span, string) {})
-	d.facts = code.Facts
+	d.facts = append(code.Facts, pattern.Facts(d.contents)...)
 	d.dependencies = deps.Find(b, d.contents, d.facts)
 	result := Result{Unread: slices.Concat(d.contents.Unread, code.Unread), Dependencies: d.dependencies}
 	for _, rule := range rules() {
@@ -40,7 +42,7 @@ func Bundle(b *skill.Bundle) Result {
 	return result
 }
 
-func rules() []rule { return slices.Concat(dependencyRules) }
+func rules() []rule { return slices.Concat(patternRules, fileRules, dependencyRules) }
 
 // Rules describes every security rule.
 func Rules() []finding.Rule {
