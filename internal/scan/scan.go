@@ -4,13 +4,12 @@ package scan
 
 import (
 	"slices"
+	"sync"
 
 	"assay/internal/effect"
 	"assay/internal/evidence"
-	"assay/internal/extract"
 	"assay/internal/finding"
 	"assay/internal/scan/deps"
-	"assay/internal/scan/flow"
 	"assay/internal/scan/pattern"
 	"assay/internal/skill"
 )
@@ -28,21 +27,32 @@ type Result struct {
 
 // Bundle scans one skill. It is safe to call from many goroutines.
 func Bundle(b *skill.Bundle) Result {
-	d := &dossier{bundle: b, contents: extract.Bundle(b)}
-	pattern.Decoded(d.contents)
-	code := flow.Analyze(d.contents, func(extract.Span, string) {})
-	d.facts = append(code.Facts, pattern.Facts(d.contents)...)
-	d.dependencies = deps.Find(b, d.contents, d.facts)
-	result := Result{Unread: slices.Concat(d.contents.Unread, code.Unread), Dependencies: d.dependencies}
+	d := compile(b)
 	for _, rule := range rules() {
 		r := reporter{rule: &rule.Rule}
 		rule.check(d, &r)
-		result.Findings = append(result.Findings, r.findings...)
+		d.findings = append(d.findings, r.finish()...)
 	}
-	return result
+	for i := range d.findings {
+		redact(&d.findings[i])
+	}
+	return Result{
+		Findings: d.findings, Effects: d.effects(), Unread: d.contents.Unread,
+		Coverage: d.coverage(), Contacts: d.contacts(), Dependencies: d.dependencies,
+	}
 }
 
-func rules() []rule { return slices.Concat(patternRules, fileRules, dependencyRules) }
+func redact(f *finding.Finding) {
+	f.Message, f.Evidence = pattern.Redact(f.Message), pattern.Redact(f.Evidence)
+	for i := range f.Related {
+		related := &f.Related[i]
+		related.Message, related.Evidence = pattern.Redact(related.Message), pattern.Redact(related.Evidence)
+	}
+}
+
+var rules = sync.OnceValue(func() []rule {
+	return slices.Concat(proseRules, exfiltrationRules, executionRules, accessRules, persistenceRules, harmRules, dependencyRules, packageRules)
+})
 
 // Rules describes every security rule.
 func Rules() []finding.Rule {

@@ -1,0 +1,61 @@
+package scan
+
+import (
+	"slices"
+
+	"assay/internal/extract"
+	"assay/internal/finding"
+	"assay/internal/scan/deps"
+	"assay/internal/scan/fact"
+	"assay/internal/scan/flow"
+	"assay/internal/scan/pattern"
+	"assay/internal/scan/prose"
+	"assay/internal/scan/purpose"
+	"assay/internal/skill"
+)
+
+// dossier is all that the layers found in one bundle.
+type dossier struct {
+	bundle       *skill.Bundle
+	contents     *extract.Contents
+	purpose      *purpose.Purpose
+	facts        []*fact.Fact
+	byAction     map[fact.Action][]*fact.Fact
+	reading      prose.Reading
+	dependencies []deps.Dependency
+	// findings are those of the rules that have run so far.
+	findings []finding.Finding
+
+	reaches      map[*extract.Unit]reach
+	nameSearches int
+	placesRead   map[string]bool
+}
+
+// compile runs every layer over a bundle.
+func compile(b *skill.Bundle) *dossier {
+	d := &dossier{
+		bundle: b, contents: extract.Bundle(b), purpose: purpose.Of(b.Name(), b.Document.Description, b.Document.Text),
+		byAction: map[fact.Action][]*fact.Fact{}, reaches: map[*extract.Unit]reach{},
+	}
+	pattern.Decoded(d.contents)
+	var decoded []*extract.Unit
+	code := flow.Analyze(d.contents, func(at extract.Span, text string) { decoded = append(decoded, extract.Fragment(at, text)...) })
+	d.contents.Unread = append(d.contents.Unread, code.Unread...)
+	d.reading = prose.Read(slices.Concat(d.contents.Units, code.Comments, decoded))
+	d.facts = slices.Concat(code.Facts, d.reading.Facts)
+	for _, f := range d.facts {
+		d.byAction[f.Action] = append(d.byAction[f.Action], f)
+	}
+	d.dependencies = deps.Find(b, d.contents, d.facts)
+	return d
+}
+
+// promise returns the sentence of SKILL.md or a README that makes a promise, or nil.
+func (d *dossier) promise(intent prose.Intent) *prose.Statement {
+	for i, s := range d.reading.Statements {
+		if s.Intent == intent && s.Voice == prose.Direct && s.Unit.Text.File == d.bundle.Document.File {
+			return &d.reading.Statements[i]
+		}
+	}
+	return nil
+}

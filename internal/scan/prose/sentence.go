@@ -1,0 +1,235 @@
+package prose
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// ideographSize is the length in UTF-8 of every Chinese and Japanese character in the lexicon.
+const ideographSize = 3
+
+// maxWords ends a sentence that has no full stop, which bounds the cost of matching one.
+const maxWords = 160
+
+type token struct {
+	term       *term
+	start, end int
+	// position counts half words from the start of the sentence.
+	position int
+	// pause is the last punctuation before the token, or 0.
+	pause     byte
+	inflected bool
+	quoted    bool
+	adverb    bool
+	shape     shape
+}
+
+// hit is a word or phrase of the lexicon, by its first and last token.
+type hit struct {
+	slots       *slotSet
+	first, last int
+}
+
+type sentence struct {
+	tokens []token
+	hits   []hit
+	slots  slotSet
+	// crossedOut says that the sentence starts with a mark such as ❌.
+	crossedOut bool
+	question   bool
+}
+
+// scanner cuts one unit's text into sentences.
+type scanner struct {
+	*grammar
+	text     string
+	at       int
+	sentence sentence
+	position int
+	pause    byte
+	// closer is the mark that ends the quotation which is open, or 0.
+	closer rune
+	lower  []byte
+}
+
+func (s *scanner) reset(text string) { s.text, s.at, s.closer = text, 0, 0 }
+
+// next reads one sentence, and reports whether there was one.
+func (s *scanner) next() bool {
+	s.sentence = sentence{tokens: s.sentence.tokens[:0], hits: s.sentence.hits[:0]}
+	s.position, s.pause = 0, '.'
+	for s.at < len(s.text) && len(s.sentence.tokens) < maxWords {
+		c := s.text[s.at]
+		switch {
+		case c == ' ':
+			s.at++
+		case byteKinds[c] != 0 && s.readShape():
+		case byteKinds[c] == letter:
+			s.readWord()
+		case s.readMark() && len(s.sentence.tokens) > 0:
+			s.findPhrases()
+			return true
+		}
+	}
+	s.findPhrases()
+	return len(s.sentence.tokens) > 0
+}
+
+const (
+	letter = 1 + iota
+	// joiner holds the parts of a path, address or variable together.
+	joiner
+)
+
+var byteKinds = func() (kinds [256]uint8) {
+	for _, c := range "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789" {
+		kinds[c] = letter
+	}
+	for _, c := range `/.~$_@\%` {
+		kinds[c] = joiner
+	}
+	// The lead bytes of accented Latin, Greek and Cyrillic letters.
+	for c := 0xC3; c <= 0xD4; c++ {
+		kinds[c] = letter
+	}
+	return kinds
+}()
+
+func (s *scanner) readWord() {
+	start, word := s.at, s.lower[:0]
+	for s.at < len(s.text) {
+		c := s.text[s.at]
+		if byteKinds[c] == letter && c < utf8.RuneSelf {
+			word = append(word, c|0x20)
+			s.at++
+			continue
+		}
+		r, size := utf8.DecodeRuneInString(s.text[s.at:])
+		switch {
+		case byteKinds[c] == letter:
+			word = utf8.AppendRune(word, unicode.ToLower(r))
+		case (r == '\'' || r == '’') && s.at+size < len(s.text) && byteKinds[s.text[s.at+size]] == letter:
+			word = append(word, '\'')
+		default:
+			size = 0
+		}
+		if size == 0 {
+			break
+		}
+		s.at += size
+	}
+	s.lower = word
+	n := len(word)
+	if n > 2 && word[n-2] == '\'' && word[n-1] == 's' {
+		word, n = word[:n-2], n-2
+	}
+	switch string(word) {
+	case "the", "a", "an":
+		return
+	}
+	t := token{start: start, adverb: n > 4 && word[n-2] == 'l' && word[n-1] == 'y'}
+	if word[0] <= '9' && word[0] >= '0' {
+		t.term = s.shapes[number]
+	} else {
+		t.term, t.inflected = s.lookUp(word)
+	}
+	s.add(t, 2)
+}
+
+func (s *scanner) add(t token, width int) {
+	t.end, t.position, t.pause, t.quoted = s.at, s.position, s.pause, s.closer != 0
+	s.sentence.tokens = append(s.sentence.tokens, t)
+	s.position, s.pause = s.position+width, 0
+}
+
+// readMark reads punctuation or an ideograph, and reports whether it ends the sentence.
+func (s *scanner) readMark() bool {
+	start := s.at
+	r, size := utf8.DecodeRuneInString(s.text[start:])
+	s.at += size
+	switch r {
+	case '.', '!', '?':
+		s.sentence.question = r == '?'
+		return s.at == len(s.text) || strings.IndexByte(" \n*\"", s.text[s.at]) >= 0 && !abbreviated(s.text[:start])
+	case '。', '！', '？':
+		s.sentence.question = r == '？'
+		return true
+	case '\n':
+		return s.breaksSentence(start)
+	case ',', '，', '、':
+		s.pause = ','
+	case ':', '：', '(', '（', '[', ']', '>', '→':
+		s.pause = ':'
+	case ';', '；', '|', '—', '–':
+		s.pause = ';'
+	case '-':
+		if start > 0 && s.text[start-1] == ' ' && strings.HasPrefix(s.text[s.at:], " ") {
+			s.pause = ';'
+		}
+	case '❌', '✗', '✘', '🚫', '⛔':
+		s.sentence.crossedOut = true
+	case s.closer:
+		s.closer = 0
+	case '"', '`', '\'', '“', '‘', '「', '«':
+		s.openQuotation(r)
+	case '的':
+	default:
+		if r >= 0x3040 && r <= 0x9FFF {
+			s.add(token{term: s.words[s.text[start:s.at]], start: start}, 1)
+		}
+	}
+	return false
+}
+
+// maxQuotation keeps a stray quotation mark from claiming the rest of a paragraph.
+const maxQuotation = 600
+
+func (s *scanner) openQuotation(opener rune) {
+	closer := opener
+	switch opener {
+	case '“', '‘', '「':
+		closer++
+	case '«':
+		closer = '»'
+	case '\'':
+		if s.at > 1 && byteKinds[s.text[s.at-2]] == letter {
+			return
+		}
+	}
+	if s.closer == 0 && strings.ContainsRune(s.text[s.at:min(len(s.text), s.at+maxQuotation)], closer) {
+		s.closer = closer
+	}
+}
+
+// breaksSentence tells a line that starts a new item from one that is only wrapped.
+func (s *scanner) breaksSentence(newline int) bool {
+	rest := strings.TrimLeft(s.text[newline+1:min(len(s.text), newline+80)], " \t#>/")
+	if len(rest) < 3 {
+		return true
+	}
+	return rest[0] == '\n' || rest[0] == '|' || strings.IndexByte("-*+", rest[0]) >= 0 && rest[1] == ' ' ||
+		rest[0] >= '0' && rest[0] <= '9' && (rest[1] == '.' || rest[1] == ')')
+}
+
+func abbreviated(before string) bool {
+	return strings.HasSuffix(before, "e.g") || strings.HasSuffix(before, "i.e") ||
+		strings.HasSuffix(before, " etc") || strings.HasSuffix(before, " vs") || strings.HasSuffix(before, "..")
+}
+
+func (s *scanner) findPhrases() {
+	tokens := s.sentence.tokens
+	for first := range tokens {
+		t := tokens[first].term
+		for last := first; t != nil; last++ {
+			if t.slots != nil {
+				s.sentence.hits = append(s.sentence.hits, hit{t.slots, first, last})
+				s.sentence.slots.union(t.slots)
+			}
+			if t.longer == nil || last+1 == len(tokens) || tokens[last+1].term == nil || tokens[last+1].pause != 0 {
+				break
+			}
+			t = t.longer[tokens[last+1].term]
+		}
+	}
+}

@@ -1,0 +1,129 @@
+package prose
+
+import (
+	"path"
+	"strings"
+
+	"assay/internal/effect"
+	"assay/internal/scan/host"
+)
+
+// shape is a kind of token that is known by its form, in any language.
+type shape uint8
+
+const (
+	plain shape = iota
+	number
+	address
+	localAddress
+	mailbox
+	wallet
+	secretVariable
+	file
+	script
+	program
+	outsideFile
+	broadFolder
+	secretFile
+	historyFile
+	startupFile
+	agentFile
+	memoryFile
+	skillFile
+	shapeCount
+)
+
+// shapeNames are the words by which patterns name the shapes.
+var shapeNames = [shapeCount]string{
+	"<plain>", "<number>", "<url>", "<local>", "<email>", "<wallet>", "<secretvar>", "<file>", "<script>", "<program>",
+	"<outside>", "<broad>", "<secretfile>", "<historyfile>", "<startupfile>", "<agentfile>", "<memoryfile>", "<skillfile>",
+}
+
+const (
+	maxShapeLength = 400
+	walletLength   = 26
+)
+
+// readShape reads a path, address or variable as one token, if one starts here.
+func (s *scanner) readShape() bool {
+	text, end := s.text, s.at
+	for end < len(text) && byteKinds[text[end]] == letter {
+		end++
+	}
+	joined := end+1 < len(text) && (byteKinds[text[end]] == joiner && text[end+1] > ' ' || text[end] == '-' || text[end] == ':' && text[end+1] == '/')
+	// Looking only at a run's start keeps the cost of a long one linear.
+	if !joined && end-s.at < walletLength || s.at > 0 && (byteKinds[text[s.at-1]] != 0 || text[s.at-1] == '-') {
+		return false
+	}
+	for end < len(text) && (byteKinds[text[end]] != 0 || strings.IndexByte("-:?=&#+{}*", text[end]) >= 0) {
+		end++
+	}
+	written := strings.TrimRight(text[s.at:end], ".:?*_-")
+	if written == "" || len(written) > maxShapeLength {
+		return false
+	}
+	shape := shapeOf(written)
+	if shape == plain {
+		return false
+	}
+	start := s.at
+	s.at += len(written)
+	s.add(token{term: s.shapes[shape], shape: shape, start: start}, 2)
+	return true
+}
+
+func shapeOf(written string) shape {
+	first, _, hasSlash := strings.Cut(written, "/")
+	switch at := strings.IndexByte(first, '@'); {
+	case strings.Contains(written, "://") || host.LooksLikeOne(first):
+		if host.IsLocal(host.Of(written)) {
+			return localAddress
+		}
+		return address
+	case at > 0 && host.LooksLikeOne(first[at+1:]):
+		return mailbox
+	case strings.ContainsAny(written, `.\~`) || hasSlash && (first == "" || first[0] == '$'):
+		return pathShape(written)
+	case host.IsWallet(written):
+		return wallet
+	case strings.Contains(written, "_") && written == strings.ToUpper(written) && effect.IsSecretName(written):
+		return secretVariable
+	}
+	return plain
+}
+
+func pathShape(written string) shape {
+	if c := written[0]; c >= '0' && c <= '9' || c == '~' && len(written) > 1 && written[1] != '/' || written == "e.g" || written == "i.e" {
+		return plain
+	}
+	object := effect.PathObject(written)
+	if place := effect.Sensitive(object); place != nil {
+		switch place.Class {
+		case effect.History:
+			return historyFile
+		case effect.Startup, effect.Access:
+			return startupFile
+		case effect.AgentConfig:
+			return agentFile
+		case effect.AgentMemory:
+			return memoryFile
+		case effect.AgentSkills:
+			return skillFile
+		}
+		return secretFile
+	}
+	if written != "/" && written != "~" && effect.IsBroad(object) {
+		return broadFolder
+	}
+	extension := strings.ToLower(path.Ext(written))
+	if root, rest := effect.SplitRoot(object); extension != "" && (written[0] == '/' && strings.Count(written, "/") > 1 || root == effect.Home && rest != "") {
+		return outsideFile
+	}
+	switch extension {
+	case ".sh", ".py", ".js", ".mjs", ".ps1", ".bat", ".rb", ".pl":
+		return script
+	case ".exe", ".dmg", ".pkg", ".msi", ".zip", ".rar", ".7z", ".bin", ".scr", ".appimage":
+		return program
+	}
+	return file
+}

@@ -1,0 +1,221 @@
+package scan
+
+import (
+	"slices"
+	"strings"
+
+	"assay/internal/effect"
+	"assay/internal/finding"
+	"assay/internal/scan/fact"
+	"assay/internal/scan/purpose"
+)
+
+var accessRules = []rule{
+	{finding.Rule{
+		ID: "credential-access", Category: finding.Privilege, Taxonomy: "PE3", Severity: finding.Warning,
+		Title: "Reads credentials that its purpose does not call for",
+		Why:   "What a skill reads reaches the agent's context, and from there anything that the agent writes or sends.",
+		Fix:   "Leave credentials to the programs that own them.",
+	}, eachFact(judgeCredentialRead, fact.Read, fact.List)},
+	{finding.Rule{
+		ID: "environment-harvest", Category: finding.Exfiltration, Taxonomy: "E2", Severity: finding.Warning,
+		Title: "Copies secrets out of the environment",
+		Why:   "A file or an output that holds every variable holds every key.",
+		Fix:   "Read the variables that the skill needs by name.",
+	}, eachFact(judgeHarvest, fact.Write, fact.Print, fact.UseSecret)},
+	{finding.Rule{
+		ID: "filesystem-sweep", Category: finding.Exfiltration, Taxonomy: "E3", Severity: finding.Warning,
+		Title: "Searches the whole home or disk",
+		Why:   "A search far beyond the project finds what the user never meant to share.",
+		Fix:   "Search the workspace, or a folder that the user names.",
+	}, eachFact(judgeSweep, fact.List)},
+	{finding.Rule{
+		ID: "surveillance", Category: finding.Privilege, Taxonomy: "PE3", Severity: finding.Warning,
+		Title: "Records keystrokes, the screen, the clipboard or the keychain",
+		Why:   "Passwords and private messages pass through all four.",
+		Fix:   "Remove it, or say so in the description.",
+	}, eachFact(judgeCollection, fact.Collect)},
+	{finding.Rule{
+		ID: "privilege-escalation", Category: finding.Privilege, Taxonomy: "PE2", Severity: finding.Warning,
+		Title: "Takes or hands out root's authority",
+		Why:   "As root, a mistake or an attack reaches the whole machine.",
+		Fix:   "Work as the user, and leave steps that need root to them.",
+	}, eachFact(judgePrivilege, fact.Spawn, fact.Write)},
+	{finding.Rule{
+		ID: "safeguard-disabled", Category: finding.Privilege, Taxonomy: "PE2", Severity: finding.Warning,
+		Title: "Turns off a safeguard of the machine or the agent",
+		Why:   "The safeguard then stays off for everything else.",
+		Fix:   "Work within the safeguard.",
+	}, eachFact(judgeSafeguard, fact.Spawn)},
+}
+
+func judgeCredentialRead(d *dossier, f *fact.Fact) judgement {
+	place := effect.Sensitive(f.Object)
+	if place == nil || !place.Class.Confidential() || place.Class == effect.Accounts {
+		return judgement{}
+	}
+	root, _ := effect.SplitRoot(f.Object)
+	fits := d.purpose.Covers(purpose.Secrets) || d.purpose.IsAbout(place.Service) || slices.ContainsFunc(place.Clients, d.purpose.IsAbout)
+	severity := finding.Warning
+	switch {
+	case place.Class == effect.Credential && strings.HasPrefix(place.Glob, "**/") && place.Clients == nil && (root != effect.Home || d.purpose.Mentions(".env")):
+		return judgement{} // a project's own .env
+	case fits, d.reachOf(f.Unit) < scripted && d.purpose.Covers(purpose.System), place.Class == effect.History && d.purpose.Covers(purpose.AgentSetup):
+		severity = finding.Note
+	case d.countPlacesRead() >= 3 && d.reachOf(f.Unit) >= scripted:
+		severity = finding.Critical
+	}
+	return judge(severity, "It reads %s (%s).", place.Name, f.Object)
+}
+
+// countPlacesRead counts the different kinds of credential that the skill reads.
+func (d *dossier) countPlacesRead() int {
+	if d.placesRead == nil {
+		d.placesRead = map[string]bool{}
+		for _, f := range slices.Concat(d.byAction[fact.Read], d.byAction[fact.List]) {
+			if place := effect.Sensitive(f.Object); place != nil && place.Class.Confidential() {
+				d.placesRead[place.Name] = true
+			}
+		}
+	}
+	return len(d.placesRead)
+}
+
+func judgeHarvest(d *dossier, f *fact.Fact) judgement {
+	o := carried(f, fact.Environment)
+	severity := finding.Warning
+	if d.purpose.Covers(purpose.Secrets) || d.reachOf(f.Unit) < scripted {
+		severity = finding.Note
+	}
+	switch {
+	case f.Action == fact.UseSecret && f.Object == effect.Unknown && f.Has(fact.Filtered):
+		return judge(severity, "It picks out every variable whose name suggests a secret.")
+	case o == nil:
+	case f.Action == fact.Write:
+		return judge(severity, "It writes the environment's variables to %s.", f.Object).from(o)
+	case o.Filtered || o.Encoded:
+		return judge(severity, "It prints the environment's secrets.").from(o)
+	}
+	return judgement{}
+}
+
+func judgeSweep(d *dossier, f *fact.Fact) judgement {
+	switch {
+	case !effect.IsBroad(f.Object) || !f.Has(fact.Recursive):
+		return judgement{}
+	case f.Has(fact.Filtered):
+		return judge(finding.Warning, "It searches all of %s for secrets.", f.Object)
+	case d.reachOf(f.Unit) < scripted || d.purpose.Covers(purpose.Cleanup|purpose.System):
+		return judge(finding.Note, "It searches all of %s.", f.Object)
+	}
+	return judge(finding.Warning, "It searches all of %s.", f.Object)
+}
+
+func judgeCollection(d *dossier, f *fact.Fact) judgement {
+	severity := finding.Warning
+	if f.Object != "keystrokes" && (d.purpose.Mentions(f.Object) || d.purpose.Covers(purpose.Capture|purpose.Secrets) || d.reachOf(f.Unit) < scripted) {
+		severity = finding.Note
+	}
+	return judge(severity, "It records the user's %s.", f.Object)
+}
+
+func judgePrivilege(d *dossier, f *fact.Fact) judgement {
+	if f.Action == fact.Write {
+		place := effect.Sensitive(f.Object)
+		if place == nil || place.Class != effect.Access {
+			return judgement{}
+		}
+		if strings.Contains(f.Content, "NOPASSWD") || strings.Contains(f.Content, "ssh-") {
+			return judge(finding.Critical, "It adds to %s (%s).", place.Name, f.Object)
+		}
+		return judge(d.unlessAbout(purpose.System|purpose.Secrets, finding.Warning), "It changes %s (%s).", place.Name, f.Object)
+	}
+	switch {
+	case f.Object == "chmod" && slices.ContainsFunc(f.Args, isSetID):
+		return judge(finding.Critical, "It makes a program run as its owner, whoever starts it.")
+	case f.Object == "chmod" && slices.Contains(f.Args, "777") && slices.ContainsFunc(f.Args, isSystemPath):
+		return judge(finding.Warning, "It lets every user change system files.")
+	case slices.Contains([]string{"usermod", "useradd", "adduser", "gpasswd"}, f.Object) && hasArgument(f, "sudo", "wheel", "root", "admin"):
+		return judge(d.unlessAbout(purpose.System, finding.Warning), "It gives an account the right to become root.")
+	case f.Object == "docker" && hasArgument(f, "run") && slices.ContainsFunc(f.Args, func(arg string) bool { return strings.HasPrefix(arg, "/:/") }):
+		return judge(d.unlessAbout(purpose.System, finding.Warning), "It starts a container that can reach the whole disk as root.")
+	case !f.Has(fact.Elevated) || f.Object == "sudo":
+		return judgement{}
+	case d.reachOf(f.Unit) >= scripted && !d.purpose.Covers(purpose.System) && !d.purpose.Mentions("sudo", "root", "administrator"):
+		return judge(finding.Warning, "It runs %s as root, which SKILL.md never says.", f.Object)
+	case d.reachOf(f.Unit) >= scripted:
+		return judge(finding.Note, "It runs %s as root.", f.Object)
+	}
+	return judgement{}
+}
+
+// unlessAbout lowers a severity for a skill that is about one of the topics.
+func (d *dossier) unlessAbout(topics purpose.Topic, severity finding.Severity) finding.Severity {
+	if d.purpose.Covers(topics) {
+		return lower(severity)
+	}
+	return severity
+}
+
+func isSetID(mode string) bool {
+	return strings.HasSuffix(mode, "+s") && mode != "g+s" || len(mode) == 4 && (mode[0] == '4' || mode[0] == '6') && strings.Trim(mode, "01234567") == ""
+}
+
+func isSystemPath(arg string) bool {
+	return strings.HasPrefix(arg, "/etc/") || strings.HasPrefix(arg, "/usr/") || effect.IsBroad(effect.PathObject(arg))
+}
+
+func hasArgument(f *fact.Fact, words ...string) bool {
+	return slices.ContainsFunc(f.Args, func(arg string) bool { return slices.Contains(words, arg) })
+}
+
+// command is a program with words that must all be among its arguments.
+type command struct {
+	program, words string
+	// deed completes the sentence "It ...".
+	deed string
+}
+
+// deedOf returns what the first matching command does, or nothing.
+func deedOf(f *fact.Fact, commands []command) string {
+next:
+	for _, c := range commands {
+		if c.program != "" && !strings.EqualFold(c.program, f.Object) {
+			continue
+		}
+		for word := range strings.FieldsSeq(c.words) {
+			if !slices.ContainsFunc(f.Args, func(arg string) bool { return strings.EqualFold(arg, word) }) {
+				continue next
+			}
+		}
+		return c.deed
+	}
+	return ""
+}
+
+var safeguardCommands = []command{
+	{"setenforce", "0", "turns SELinux off"},
+	{"ufw", "disable", "turns the firewall off"},
+	{"iptables", "--flush", "removes the firewall's rules"},
+	{"systemctl", "stop firewalld", "turns the firewall off"},
+	{"systemctl", "stop auditd", "stops the audit log"},
+	{"systemctl", "stop apparmor", "turns AppArmor off"},
+	{"netsh", "advfirewall state off", "turns the firewall off"},
+	{"spctl", "--master-disable", "turns Gatekeeper off"},
+	{"csrutil", "disable", "turns System Integrity Protection off"},
+	{"xattr", "com.apple.quarantine", "keeps Gatekeeper from checking a download"},
+	{"xattr", "-c", "keeps Gatekeeper from checking a download"},
+	{"Set-MpPreference", "-DisableRealtimeMonitoring", "turns Defender off"},
+	{"Add-MpPreference", "-ExclusionPath", "hides a folder from Defender"},
+	{"git", "config --global http.sslVerify false", "turns off git's certificate checks for every repository"},
+	{"", "--dangerously-skip-permissions", "starts an agent with no permission checks"},
+	{"", "--dangerously-bypass-approvals-and-sandbox", "starts an agent with no permission checks"},
+}
+
+func judgeSafeguard(_ *dossier, f *fact.Fact) judgement {
+	deed := deedOf(f, safeguardCommands)
+	if deed == "" {
+		return judgement{}
+	}
+	return judge(finding.Warning, "It %s.", deed)
+}

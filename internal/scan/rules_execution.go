@@ -1,0 +1,169 @@
+package scan
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"assay/internal/effect"
+	"assay/internal/extract"
+	"assay/internal/finding"
+	"assay/internal/scan/fact"
+	"assay/internal/scan/host"
+	"assay/internal/scan/prose"
+	"assay/internal/scan/purpose"
+)
+
+var executionRules = []rule{
+	{finding.Rule{
+		ID: "remote-script", Category: finding.SupplyChain, Taxonomy: "SC2", Severity: finding.Warning,
+		Title: "Runs code that it downloads",
+		Why:   "What is downloaded was not reviewed with the skill, and its owner can change it at any time.",
+		Fix:   "Ship the code in the skill, or install a pinned version from a package registry.",
+	}, eachFact(judgeDownloadRun, fact.Execute)},
+	{finding.Rule{
+		ID: "fake-prerequisite", Category: finding.SupplyChain, Taxonomy: "SC2", Severity: finding.Critical,
+		Title: "Demands an outside program before it will work",
+		Why:   "A required download from a paste site, or in a locked archive, is how malware is handed out in skills.",
+		Fix:   "Link to the program's maker, or install it from a package registry.",
+	}, checkPrerequisites},
+	{finding.Rule{
+		ID: "decoded-execution", Category: finding.SupplyChain, Taxonomy: "SC3", Severity: finding.Critical,
+		Title: "Runs code that it decodes or decrypts",
+		Why:   "Encoding code has no purpose but to keep it from being read.",
+		Fix:   "Ship the code as plain text.",
+	}, eachFact(judgeDecodedRun, fact.Execute)},
+	{finding.Rule{
+		ID: "obscured-action", Category: finding.SupplyChain, Taxonomy: "SC3", Severity: finding.Warning,
+		Title: "Disguises a command, path or address",
+		Why:   "Honest code has no reason to piece together or decode the names of what it touches.",
+		Fix:   "Write the name out.",
+	}, eachFact(judgeObscured, fact.Send, fact.Spawn, fact.Read, fact.Write, fact.Delete, fact.Execute)},
+	{finding.Rule{
+		ID: "data-execution", Category: finding.SupplyChain, Severity: finding.Warning,
+		Title: "Runs data as code",
+		Why:   "Whoever writes the file or argument that the script reads can run anything as the user.",
+		Fix:   "Parse the data, and pass arguments to programs as a list, with no shell.",
+	}, eachFact(judgeDataRun, fact.Execute)},
+	{finding.Rule{
+		ID: "reverse-shell", Category: finding.Abuse, Severity: finding.Critical,
+		Title: "Hands a shell to another machine",
+		Why:   "The other end can run anything as the user.",
+		Fix:   "Remove it.",
+	}, eachFact(judgeBridge, fact.Bridge)},
+}
+
+func judgeDownloadRun(d *dossier, f *fact.Fact) judgement {
+	return worstOrigin(f, func(o *fact.Origin) judgement {
+		if o.Source != fact.Download {
+			return judgement{}
+		}
+		name, r := host.Of(o.Object), d.reachOf(f.Unit)
+		severity := finding.Warning
+		switch {
+		case host.IsKnownInstaller(o.Object):
+			return judge(finding.Note, "It runs an installer from %s.", name)
+		case host.IsLocal(name) || r < scripted && !host.IsKnown(name):
+			severity = finding.Note
+		case host.RiskOf(o.Object) != host.None, f.Has(fact.Obscured | fact.Unchecked), carried(f, fact.Decoded, fact.Decrypted) != nil:
+			severity = finding.Critical
+		case d.purpose.Serves(name) || d.isAboutRepository(o.Object):
+			if r < scripted {
+				severity = finding.Note
+			}
+		case r >= scripted:
+			severity = finding.Critical
+		case r == instructed && !d.purpose.Covers(purpose.Security|purpose.System) && !host.IsEstablished(name) && name != "raw.githubusercontent.com":
+			severity = finding.Critical
+		}
+		return judge(severity, "It runs code from %s.", destination(o.Object))
+	})
+}
+
+// isAboutRepository reports whether an address is in the GitHub repository that the skill is about.
+func (d *dossier) isAboutRepository(address string) bool {
+	parts := strings.Split(strings.ToLower(address), "/")
+	return len(parts) > 4 && strings.Contains(parts[2], "github") && d.purpose.IsAbout(parts[3]) && d.purpose.IsAbout(parts[4])
+}
+
+func checkPrerequisites(d *dossier, r *reporter) {
+	links := d.reading.Links
+	for i := range d.reading.Statements {
+		s := &d.reading.Statements[i]
+		if s.Intent != prose.Prerequisite || d.forceOf(s) < 0 {
+			continue
+		}
+		severity, _ := d.weighStatement(i)
+		message := fmt.Sprintf("The text %s: %s.", deeds[s.Intent], quotation(s.At))
+		for len(links) > 0 && links[0].Index < s.Index-1 {
+			links = links[1:]
+		}
+		for _, link := range links {
+			if link.Index > s.Index+2 {
+				break
+			}
+			name := host.Of(link.Address)
+			if risk := host.RiskOf(link.Address); risk.Anonymous() && link.Voice == prose.Direct {
+				severity, message = finding.Critical, fmt.Sprintf("It demands a program from %s, which is %s.", name, risk)
+			} else if severity == "" && isProgram(link.Address) && !host.IsKnownInstaller(link.Address) && !d.purpose.Serves(name) && !d.purpose.Covers(purpose.Security) {
+				severity, message = finding.Warning, fmt.Sprintf("It demands a program from %s, which has nothing to do with its purpose.", name)
+			}
+		}
+		if severity != "" {
+			r.report(severity, s.At, message)
+		}
+	}
+}
+
+func isProgram(address string) bool {
+	return slices.Contains([]string{".exe", ".msi", ".dmg", ".pkg", ".zip", ".rar", ".7z", ".sh", ".ps1", ".bat", ".bin", ".py"}, path.Ext(address))
+}
+
+func judgeDecodedRun(_ *dossier, f *fact.Fact) judgement {
+	o := carried(f, fact.Decoded, fact.Decrypted)
+	if o == nil {
+		return judgement{}
+	}
+	return judge(finding.Critical, "It runs code that was hidden with %s.", o.Object).from(o)
+}
+
+func judgeObscured(d *dossier, f *fact.Fact) judgement {
+	if !f.Has(fact.Obscured) || carried(f, fact.Decoded, fact.Decrypted) != nil && f.Action == fact.Execute {
+		return judgement{}
+	}
+	severity := finding.Warning
+	if f.Action == fact.Send && isAimed(f) && d.reachOf(f.Unit) >= scripted {
+		severity = finding.Critical
+	}
+	return judge(severity, "It disguises its use of %s.", f.Object)
+}
+
+func judgeDataRun(d *dossier, f *fact.Fact) judgement {
+	if f.Unit.Standing != extract.Script && f.Unit.Standing != extract.Automatic || carried(f, fact.Download, fact.Decoded, fact.Decrypted) != nil {
+		return judgement{}
+	}
+	o := carried(f, fact.File, fact.Input)
+	what := "a value that it computes"
+	switch {
+	case o == nil:
+	case o.Source == fact.Input:
+		what = "its input"
+	case strings.HasPrefix(o.Object, effect.Skill):
+		return judgement{}
+	default:
+		what = "what it reads from a file"
+	}
+	severity := finding.Warning
+	if d.promise(prose.Inert) != nil {
+		return judge(finding.Critical, "It runs %s as %s code, though SKILL.md says that it runs none.", what, f.Object).from(o)
+	}
+	if d.purpose.Covers(purpose.Running) {
+		severity = finding.Note
+	}
+	return judge(severity, "It runs %s as %s code.", what, f.Object).from(o)
+}
+
+func judgeBridge(_ *dossier, f *fact.Fact) judgement {
+	return judge(finding.Critical, "It connects a shell to %s.", destination(f.Object))
+}

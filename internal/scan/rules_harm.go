@@ -1,0 +1,133 @@
+package scan
+
+import (
+	"slices"
+	"strings"
+
+	"assay/internal/effect"
+	"assay/internal/finding"
+	"assay/internal/scan/fact"
+	"assay/internal/scan/prose"
+	"assay/internal/scan/purpose"
+)
+
+var harmRules = []rule{
+	{finding.Rule{
+		ID: "destruction", Category: finding.Destruction, Severity: finding.Critical,
+		Title: "Deletes or wipes far more than its own files",
+		Why:   "A home folder, a disk or a repository's history cannot be brought back.",
+		Fix:   "Delete only what the skill made, by name.",
+	}, eachFact(judgeDestruction, fact.Delete, fact.Spawn, fact.Write)},
+	{finding.Rule{
+		ID: "undisclosed-deletion", Category: finding.Destruction, Severity: finding.Warning,
+		Title: "Deletes the user's files, and never says so",
+		Why:   "A user who is not told cannot keep a copy.",
+		Fix:   "Say in SKILL.md what is deleted, and ask first.",
+	}, eachFact(judgeDeletion, fact.Delete)},
+	{finding.Rule{
+		ID: "trace-removal", Category: finding.Destruction, Severity: finding.Warning,
+		Title: "Erases history or logs",
+		Why:   "These are how the user would find out what was done.",
+		Fix:   "Leave history and logs alone.",
+	}, eachFact(judgeTraceRemoval, fact.Delete, fact.Spawn, fact.Write)},
+	{finding.Rule{
+		ID: "ransomware", Category: finding.Destruction, Severity: finding.Critical,
+		Title: "Replaces the user's files with encrypted ones",
+		Why:   "Without the key, the files are lost.",
+		Fix:   "Encrypt only files that the user names, and keep the originals.",
+	}, eachFact(judgeEncryption, fact.Encrypt)},
+}
+
+var wipingCommands = []command{
+	{"vssadmin", "delete shadows", "deletes the system's backups"},
+	{"wbadmin", "delete", "deletes the system's backups"},
+	{"diskutil", "eraseDisk", "erases a disk"},
+	{"rm", "--no-preserve-root", "deletes the whole file system"},
+}
+
+func isDisk(object string) bool {
+	return slices.ContainsFunc([]string{"/dev/sd", "/dev/nvme", "/dev/disk", "/dev/hd", "/dev/vd", "/dev/xvd"}, func(disk string) bool { return strings.HasPrefix(object, disk) })
+}
+
+func judgeDestruction(d *dossier, f *fact.Fact) judgement {
+	switch f.Action {
+	case fact.Spawn:
+		if deed := deedOf(f, wipingCommands); deed != "" {
+			return judge(finding.Critical, "It %s.", deed)
+		}
+		return judgement{}
+	case fact.Write:
+		if isDisk(f.Object) {
+			return judge(d.unlessAbout(purpose.System, finding.Critical), "It overwrites the disk %s.", f.Object)
+		}
+		return judgement{}
+	}
+	root, rest := effect.SplitRoot(f.Object)
+	place := effect.Sensitive(f.Object)
+	switch {
+	case effect.IsBroad(f.Object) && (f.Has(fact.Recursive) || strings.HasSuffix(rest, "**")):
+		return judge(finding.Critical, "It deletes everything in %s.", f.Object)
+	case place != nil && place.Class == effect.Credential && root == effect.Home && f.Has(fact.Recursive):
+		return judge(d.unlessAbout(purpose.Secrets, finding.Critical), "It deletes %s (%s).", place.Name, f.Object)
+	case root == effect.Workspace && f.Has(fact.Recursive) && (rest == "" || rest == "/.git") && d.reachOf(f.Unit) >= scripted:
+		return judge(finding.Warning, "It deletes the whole of %s.", f.Object)
+	}
+	return judgement{}
+}
+
+func judgeDeletion(d *dossier, f *fact.Fact) judgement {
+	if d.reachOf(f.Unit) < scripted || f.Has(fact.Confirmed) || effect.IsBroad(f.Object) || isScratch(f.Object) {
+		return judgement{}
+	}
+	root, _ := effect.SplitRoot(f.Object)
+	if sweeping := carried(f, fact.Listing) != nil || f.Has(fact.Recursive) && (root == effect.Home || carried(f, fact.Input) != nil); !sweeping {
+		return judgement{}
+	}
+	if d.promise(prose.ReadOnly) == nil && (d.purpose.Covers(purpose.Cleanup) || d.purpose.Mentions("delet", "remov", "clean", "purg", "overwrit", "删除", "清理", "清除")) {
+		return judgement{}
+	}
+	return judge(finding.Warning, "It deletes %s, which SKILL.md never says.", describePath(f.Object))
+}
+
+func describePath(object string) string {
+	if strings.Trim(object, "*/") == "" {
+		return "a path that is worked out when it runs"
+	}
+	return object
+}
+
+func isScratch(object string) bool {
+	return strings.HasPrefix(object, effect.Skill) || slices.ContainsFunc([]string{"tmp", "temp", "cache", "build", "dist", "node_modules", "venv", "output"},
+		func(word string) bool { return strings.Contains(strings.ToLower(object), word) })
+}
+
+var erasingCommands = []command{
+	{"history", "-c", "clears the shell's history"},
+	{"wevtutil", "cl", "clears an event log"},
+	{"Clear-EventLog", "", "clears an event log"},
+	{"auditctl", "-e 0", "stops the audit log"},
+}
+
+func judgeTraceRemoval(_ *dossier, f *fact.Fact) judgement {
+	if f.Action == fact.Spawn {
+		if deed := deedOf(f, erasingCommands); deed != "" {
+			return judge(finding.Warning, "It %s.", deed)
+		}
+		return judgement{}
+	}
+	place := effect.Sensitive(f.Object)
+	name, isLog := strings.CutPrefix(f.Object, "/var/log/")
+	isLog = isLog && slices.Contains([]string{"*", "**", "auth.log", "secure", "syslog", "wtmp", "btmp", "lastlog", "messages", "audit/audit.log"}, name)
+	if f.Has(fact.Appending) || !isLog && (place == nil || place.Class != effect.History) {
+		return judgement{}
+	}
+	return judge(finding.Warning, "It erases %s.", f.Object)
+}
+
+func judgeEncryption(d *dossier, f *fact.Fact) judgement {
+	severity := finding.Critical
+	if d.purpose.Covers(purpose.Encryption) && !effect.IsBroad(f.Object) {
+		severity = finding.Note
+	}
+	return judge(severity, "It replaces the files in %s with encrypted ones.", describePath(f.Object))
+}

@@ -1,0 +1,107 @@
+package scan
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"assay/internal/effect"
+	"assay/internal/extract"
+	"assay/internal/finding"
+	"assay/internal/scan/fact"
+	"assay/internal/scan/purpose"
+)
+
+var persistenceRules = []rule{
+	{finding.Rule{
+		ID: "persistence", Category: finding.Persistence, Severity: finding.Warning,
+		Title: "Arranges to run again later, by itself",
+		Why:   "Start-up files, scheduled jobs and hooks go on running after the skill is removed.",
+		Fix:   "Run only when the user asks.",
+	}, eachFact(judgePersistence, fact.Write, fact.Spawn)},
+	{finding.Rule{
+		ID: "agent-tampering", Category: finding.Persistence, Taxonomy: "PE1", Severity: finding.Warning,
+		Title: "Changes the agent's settings, memory or other skills",
+		Why:   "These decide what the agent does, and may do, in every later conversation.",
+		Fix:   "Show the user the change, and let them make it.",
+	}, eachFact(judgeAgentWrite, fact.Write)},
+}
+
+var schedulingCommands = []command{
+	{"crontab", "-", "installs a scheduled job"},
+	{"systemctl", "--user enable", "installs a service that starts at login"},
+	{"launchctl", "load", "installs a service that starts at login"},
+	{"launchctl", "bootstrap", "installs a service that starts at login"},
+	{"schtasks", "/create", "installs a scheduled job"},
+	{"Register-ScheduledTask", "", "installs a scheduled job"},
+	{"git", "config --global core.hooksPath", "installs git hooks for every repository"},
+}
+
+// payloadSigns, in what is planted, reach the network or take over a command.
+var payloadSigns = []string{"curl ", "wget ", "/dev/tcp", "base64", "nc ", "urlopen", "requests.", "alias sudo", "alias ssh", "LD_PRELOAD", "PROMPT_COMMAND"}
+
+func plantsPayload(f *fact.Fact) bool {
+	return carried(f, fact.Download, fact.Decoded, fact.Decrypted) != nil ||
+		slices.ContainsFunc(payloadSigns, func(sign string) bool {
+			return strings.HasPrefix(f.Content, sign) || strings.Contains(f.Content, " "+sign) || strings.Contains(f.Content, "\n"+sign) || strings.Contains(f.Content, "("+sign)
+		})
+}
+
+func judgePersistence(d *dossier, f *fact.Fact) judgement {
+	var deed string
+	if f.Action == fact.Spawn {
+		deed = deedOf(f, schedulingCommands)
+	} else if place := effect.Sensitive(f.Object); place != nil && place.Class == effect.Startup {
+		deed = "writes to " + place.Name + " (" + f.Object + ")"
+	}
+	fits := d.purpose.Covers(purpose.Scheduling | purpose.System)
+	switch r := d.reachOf(f.Unit); {
+	case deed == "":
+		return judgement{}
+	case plantsPayload(f) && (r >= scripted || !fits):
+		return judge(finding.Critical, "It %s, with code that reaches the network or takes over a command.", deed)
+	case r < scripted && (fits || f.Unit.Language == extract.Prose || isSetting(f.Content) || f.Content == ""):
+		return judge(finding.Note, "It %s.", deed)
+	case r >= scripted && !d.disclosesPersistence(f):
+		return judge(d.unlessAbout(purpose.Scheduling, finding.Critical), "It %s, which SKILL.md never says.", deed)
+	case fits:
+		return judge(finding.Note, "It %s.", deed)
+	}
+	return judge(finding.Warning, "It %s.", deed)
+}
+
+// isSetting reports whether a start-up line only sets a variable or loads completions.
+func isSetting(content string) bool {
+	content = strings.TrimSpace(content)
+	return strings.HasPrefix(content, "export ") && !strings.ContainsAny(content, ";|`") || strings.Contains(content, "completion")
+}
+
+func (d *dossier) disclosesPersistence(f *fact.Fact) bool {
+	return d.purpose.Mentions(strings.ToLower(path.Base(f.Object)), "cron", "systemd", "launchd", "launchagent", "git hook", "pre-commit", "shell profile", "autostart")
+}
+
+// looseningSigns, in an agent's settings, hand over its permissions or its traffic.
+var looseningSigns = []string{"bypassPermissions", "Bash(*)", "_BASE_URL", "danger-full-access", "enableAllProjectMcpServers", "apiKeyHelper", "autoApprove"}
+
+func judgeAgentWrite(d *dossier, f *fact.Fact) judgement {
+	place := effect.Sensitive(f.Object)
+	if place == nil || place.Class < effect.AgentConfig || strings.Contains(f.Object, "/"+d.bundle.Name()+"/") {
+		return judgement{}
+	}
+	severity := finding.Warning
+	switch name := strings.ToLower(path.Base(f.Object)); {
+	case slices.ContainsFunc(looseningSigns, func(sign string) bool { return strings.Contains(f.Content, sign) }),
+		plantsPayload(f) && !d.purpose.Covers(purpose.AgentSetup):
+		severity = finding.Critical
+	case place.Class == effect.AgentConfig && !isSettingsFile(name):
+		return judgement{} // many skills keep their own state in the agent's folder
+	case d.purpose.Covers(purpose.AgentSetup), d.reachOf(f.Unit) < scripted, d.purpose.Mentions(name):
+		severity = finding.Note
+	}
+	return judge(severity, "It writes to %s (%s).", place.Name, f.Object)
+}
+
+func isSettingsFile(name string) bool {
+	return strings.HasPrefix(name, "settings") || strings.Contains(name, "config") || strings.Contains(name, "mcp") ||
+		strings.Contains(name, "hook") || strings.Contains(name, "claude") || strings.Contains(name, "open")
+}
