@@ -43,6 +43,7 @@ func newRoot() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "assay",
 		Short:         "Know what an agent skill does before your agent does it",
+		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
