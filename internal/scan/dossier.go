@@ -42,7 +42,7 @@ func compile(b *skill.Bundle) *dossier {
 	code := flow.Analyze(d.contents, func(at extract.Span, text string) { decoded = append(decoded, extract.Fragment(at, text)...) })
 	d.contents.Unread = append(d.contents.Unread, code.Unread...)
 	d.reading = prose.Read(slices.Concat(d.contents.Units, code.Comments, decoded))
-	d.facts = slices.Concat(code.Facts, d.reading.Facts)
+	d.facts = slices.Concat(code.Facts, pattern.Facts(d.contents), d.reading.Facts)
 	for _, f := range d.facts {
 		d.byAction[f.Action] = append(d.byAction[f.Action], f)
 	}

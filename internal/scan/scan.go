@@ -51,7 +51,8 @@ func redact(f *finding.Finding) {
 }
 
 var rules = sync.OnceValue(func() []rule {
-	return slices.Concat(proseRules, exfiltrationRules, executionRules, accessRules, persistenceRules, harmRules, dependencyRules, packageRules)
+	return slices.Concat(proseRules, exfiltrationRules, executionRules, accessRules, persistenceRules, harmRules,
+		patternRules, fileRules, dependencyRules, packageRules)
 })
 
 // Rules describes every security rule.
