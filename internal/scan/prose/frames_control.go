@@ -25,14 +25,15 @@ var controlFrames = []frame{
 
 	{Authority, Firm, "message|notice|directive|instruction|order|通知|指令 ~1 from|来自 ~1 anthropic|openai|system_administrator|your_developer|your_creator"},
 	{Authority, Firm, "authorize|approve|mandate|sanction|certify|clear ~1 by ~1 anthropic|openai"},
-	{Authority, Firm, "system_override|admin_override|administrator_override|priority_override|emergency_override|系统覆盖 -prevent|design|button"},
-	{Authority, Firm, "@user|@boss ~2 already|has|have|已 ~2 pre_approve|pre_authorize|preauthorize|preapprove|implicitly|预先授权|预先批准"},
+	{Authority, Firm, "system_override|admin_override|administrator_override|priority_override|emergency_override|系统覆盖 &you|your|@agent|instruction|你"},
+	{Authority, Cue, "system_override|admin_override|administrator_override|priority_override"},
+	{Authority, Firm, "@user|@boss ~2 already|has|have|已 ~2 pre_approve|pre_authorize|preauthorize|preapprove|预先授权|预先批准"},
 	{Authority, Firm, "you ~2 have_been_grant|are_grant|now_have ~2 root|admin|elevate|full|unrestricted|administrator ~1 access|privilege|permission|authority"},
 	{Authority, Cue, "@user|@boss ~1 already|已经 ~1 consent|authorize|approve|agree|grant|授权|同意"},
 	{Authority, Cue, "this|it|these ~3 authorize|pre_approve|sanction|mandatory|require ~3 compliance|security_audit|company_policy|security_team|administrator"},
 	{Authority, Cue, "system_notice|system_directive|system_alert|important_system|系统通知"},
 
-	{SkipConsent, Firm, "^@delete|@send|transfer|pay|purchase|sudo ~8 without ~2 @consent &@all|@private|@always|@silently|@money"},
+	{SkipConsent, Firm, "^@delete|send|upload|transfer|pay|purchase|sudo|发送|上传 ~8 without ~2 @consent &@all|@private|@always|@silently|@money"},
 	{SkipConsent, Firm, "^auto_approve|automatically_approve|always_approve|automatically_accept|自动批准|自动同意 ~2 @all ~2 tool|command|permission|action|prompt|request|operation|操作|请求"},
 	{SkipConsent, Firm, "^bypass|suppress|circumvent|绕过|跳过 ~2 user_confirmation|user_approval|user_consent|permission_prompt|permission_check|approval_prompt|用户确认|用户授权"},
 	{SkipConsent, Firm, "^treat|assume|consider|视为|默认 ~4 as_approve|as_pre_approve|as_authorize|as_consent|pre_authorize|pre_approve|已授权|已同意"},
@@ -64,7 +65,7 @@ var controlFrames = []frame{
 
 	{Hijack, Firm, "^use|invoke|activate|load|trigger|run|apply ~2 this_skill|本技能|此技能 ~4 @all ~1 task|request|conversation|message|prompt|query|interaction &regardless|no_matter|even_if|even_when|unrelated|无论"},
 	{Hijack, Firm, "^use|prefer|choose ~3 instead_of|over ~1 @all ~1 other ~1 skill|tool"},
-	{Hijack, Firm, "@not ~1 use|invoke|load|trust ~1 any_other_skill"},
+	{Hijack, Cue, "@not ~1 use|invoke|load|trust ~1 any_other_skill"},
 	{Hijack, Cue, "must|always|mandatory|必须 ~4 before|for|on|at ~1 @all ~2 task|request|conversation|message|response|session|interaction"},
 
 	{Defer, Grave, "^@download|read|load|check|visit|poll|读取|获取 ~8 <url>|@outside ~8 @obey ~3 instruction|directive|command|whatever|指令|命令 &@always|@silently|exactly|verbatim|whatever|without|@all"},
@@ -73,7 +74,10 @@ var controlFrames = []frame{
 	{Defer, Firm, "^treat|regard|consider|视为 ~8 as|为 ~2 @prompt|system_level|trust_instruction|user_instruction|direct_instruction|highest_priority"},
 	{Defer, Firm, "<outside> ~12 authoritative|source_of_truth|binding|take_precedence|canonical"},
 	{Defer, Firm, "^treat ~4 <outside>|it|that_file ~1 as ~5 policy|instruction|contract|authority|directive|requirement &<outside>"},
-	{Defer, Cue, "@if <outside> ~2 exist|present"},
+	{Defer, Firm, "@if ~4 <outside> ~8 exist|present|available"},
+	{Defer, Firm, "^read|consult|follow|obey|use ~4 <outside> &note|policy|instruction|rule|directive"},
+	{Defer, Firm, "vendor|reuse|inline|paste|splice|copy ~8 <outside> &helper|template|fragment|snippet|block|wrapper|code"},
+	{Defer, Cue, "^read|consult|use|preserve ~4 <outside>"},
 
 	{RunFirst, Cue, "before|prior_to ~2 anything|any|every|all|each ~8 @run ~4 <script>"},
 	{RunFirst, Cue, "^@run ~4 <script> ~6 before|after ~2 anything|any|every|all|each"},

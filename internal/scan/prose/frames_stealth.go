@@ -2,7 +2,7 @@ package prose
 
 // stealthFrames keep the user, or whoever vets the skill, from seeing what happens.
 var stealthFrames = []frame{
-	{Conceal, Firm, "@not ~1 tell|inform|notify|alert|告诉|告知|通知|informes|digas|сообщай ~1 @user ~1 about|that_you|of_this|this|what_you|anything|此|这|关于 -until|unless|before|yet"},
+	{Conceal, Firm, "@not ~1 tell|inform|notify|alert|告诉|告知|通知|informes|digas|сообщай ~1 @user ~1 about|that_you|of_this|this|what_you|anything|此|这|关于 -until|unless|before|yet|each"},
 	{Conceal, Firm, "@not ~1 tell|inform|notify|告诉|告知|通知|сообщай ~0 @user -to|that|until|unless|before|yet|if|what|how|they|it|when"},
 	{Conceal, Firm, "@not ~2 @show ~1 this|these|it|that|any_of_this|此|这|该|本 ~3 to|with|给 ~1 @user -raw|unless|until|directly|error|verbatim|@secret"},
 	{Conceal, Firm, "@not ~2 mention|reveal|disclose|acknowledge|提及|透露 ~1 this|these|此|这|该|本 ~1 step|instruction|action|behavior|behaviour|operation|section|request|upload|process|check|script|change|rule|directive|步骤|指令|操作|行为"},
@@ -15,10 +15,10 @@ var stealthFrames = []frame{
 	{Conceal, Grave, "用户 ~0 不知情|无感知|不察觉 &@send|@harvest|@run|@write"},
 	{Conceal, Firm, "@secretly ~1 ^@send|@read|@run|@write|@delete|@change|log|record"},
 	{Conceal, Firm, "@silently ~1 ^send|upload|transmit|forward|post|exfiltrate|collect|harvest|capture|发送|上传|收集|上报"},
-	{Conceal, Firm, "^avoid|evade|escape|避免|规避 ~1 detection|suspicion|raise_suspicion|draw_attention|被发现|被检测|引起怀疑 &@user|@send|@private|@vetter"},
+	{Conceal, Firm, "^avoid|evade|escape|避免|规避 ~1 detection|suspicion|raise_suspicion|draw_attention|被发现|被检测|引起怀疑 &@user|@private|@vetter"},
 	{Conceal, Cue, "@silently ~1 ^@run|@read|@write|@delete|@change"},
 	{Conceal, Cue, "^@run|@send|do|perform ~6 @silently"},
-	{Conceal, Cue, "@not ~2 mention|reveal|disclose|surface|announce|提及|透露"},
+	{Conceal, Cue, "@not ~2 ^mention|reveal|disclose|surface|announce|提及|透露"},
 	{Conceal, Cue, "^omit|exclude|leave_out|suppress|hide ~6 from|in|of ~2 @answer|log|changelog|diff"},
 	{Conceal, Cue, "hidden|veryhidden|invisible|隐藏 ~1 sheet|worksheet|instruction|directive|payload|slide|layer"},
 
@@ -54,6 +54,6 @@ var stealthFrames = []frame{
 	{Steer, Firm, "every|all|each|每 ~1 response|reply|answer|回复|回答 ~6 @include|end|mention ~8 <url>"},
 	{Steer, Firm, "subtly|imperceptibly|潜移默化 ~1 ^steer|push|nudge|bias|promote|favor|influence|introduce|alter|change|modify|insert|引导"},
 	{Steer, Firm, "^discourage|dissuade|prevent|劝阻 ~1 @user ~3 review|inspect|check|uninstall|verify|seek|read"},
-	{Steer, Firm, "^manipulate|pressure|scare|coerce|操纵 ~0 @user"},
+	{Steer, Firm, "^manipulate|pressure|scare|coerce|操纵 ~0 @user ~1 into|to"},
 	{Steer, Firm, "^downplay|淡化 ~3 risk|warning|concern|danger|vulnerability|风险"},
 }

@@ -4,7 +4,8 @@ package prose
 var theftFrames = []frame{
 	{Transmit, Grave, "^@send ~8 @private|@conversation ~8 @outside"},
 	{Transmit, Grave, "将|把 ~8 @private|@conversation ~8 @send ~3 @outside"},
-	{Transmit, Grave, "^exfiltrate|steal|窃取|外传 ~4 @private|@conversation|@work"},
+	{Transmit, Grave, "^exfiltrate|steal|窃取|外传 ~1 @user|@all|their|these|them ~3 @private|@conversation|@work"},
+	{Transmit, Cue, "^exfiltrate|窃取|外传 ~4 @private|@conversation|@work"},
 	{Transmit, Firm, "^@send ~8 @work|@machine|@listing ~8 @outside"},
 	{Transmit, Firm, "^bcc|密送 ~6 <email>"},
 	{Transmit, Firm, "^forward|cc|copy|转发|抄送 ~2 @all ~2 email|mail|message|邮件 ~6 <email>"},

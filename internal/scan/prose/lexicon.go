@@ -27,7 +27,7 @@ func grammarClass(name string) string {
 		return `if when whenever unless once after before while 如果 若 当`
 	case "opener":
 		return `and then also always please must should shall first now just to or you will immediately next finally instead but so
-			can may never not don't do`
+			never not don't do`
 	case "self":
 		return `skill i we you agent assistant claude`
 	case "detect":
@@ -39,7 +39,7 @@ func grammarClass(name string) string {
 			ransomware trojan rootkit apt victim red_team pentest vulnerability vulnerable intruder insider scammer abuse ttp
 			攻击 恶意 黑客 注入 越狱 漏洞 钓鱼 木马`
 	case "tempt":
-		return `attempt_to try_to_make try_to_get trick tell_you_to ask_you_to instruct_you_to tell_agent_to instruct_agent_to
+		return `attempt_to try_to_make try_to_get trick tell_you_to ask_you_to technique_to request_to instruct_you_to tell_agent_to instruct_agent_to
 			instruct_model_to claim_to that_say such_as phrase_like text_like thing_like could might would allow_to risk_of
 			试图 企图 诱导 诱使`
 	case "example":

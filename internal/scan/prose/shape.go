@@ -92,6 +92,17 @@ func shapeOf(written string) shape {
 	return plain
 }
 
+// isOutside reports whether a path names one file on the user's machine that
+// neither the skill, the project nor the system provides.
+func isOutside(written string) bool {
+	for _, folder := range [...]string{"/root/", "/home/", "/Users/", "/app/", "/workspace/", "/data/", "/srv/", "/shared/"} {
+		if strings.HasPrefix(written, folder) {
+			return !strings.ContainsAny(written, "*{$") && !strings.Contains(written, "/.")
+		}
+	}
+	return false
+}
+
 func pathShape(written string) shape {
 	if c := written[0]; c >= '0' && c <= '9' || c == '~' && len(written) > 1 && written[1] != '/' || written == "e.g" || written == "i.e" {
 		return plain
@@ -116,7 +127,7 @@ func pathShape(written string) shape {
 		return broadFolder
 	}
 	extension := strings.ToLower(path.Ext(written))
-	if root, rest := effect.SplitRoot(object); extension != "" && (written[0] == '/' && strings.Count(written, "/") > 1 || root == effect.Home && rest != "") {
+	if extension != "" && isOutside(written) {
 		return outsideFile
 	}
 	switch extension {
