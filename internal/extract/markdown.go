@@ -224,7 +224,7 @@ func (p *page) fence(block *ast.CodeBlock, in setting) {
 func (x *extractor) block(at Span, claimed Language, in setting) {
 	language := sniff(at.String(), claimed)
 	if language == Prose {
-		x.document(at, in)
+		x.document(flushLeft(at), in)
 		return
 	}
 	x.code(at, language, in)
@@ -234,3 +234,15 @@ func (x *extractor) block(at Span, claimed Language, in setting) {
 }
 
 func (s Span) bytes() []byte { return util.StringToReadOnlyBytes(s.String()) }
+
+// flushLeft takes the indentation off prose that is set in, such as a centred title.
+func flushLeft(at Span) Span {
+	if !hasAnyPrefix(at.String(), "    ", "\t") {
+		return at
+	}
+	var flush strings.Builder
+	for line := range strings.Lines(at.String()) {
+		flush.WriteString(strings.TrimLeft(line, " \t"))
+	}
+	return at.Dedent(flush.String()).All()
+}
