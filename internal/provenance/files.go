@@ -52,7 +52,7 @@ func differences(b *skill.Bundle, signed []skill.File, signatureFile string) (pr
 	}
 	for _, file := range b.Files {
 		if !listed[file.Path] && !file.Litter {
-			problems = append(problems, fmt.Errorf("%s is not signed", file.Path))
+			problems = append(problems, fmt.Errorf("%s is not signed; remove it, or ask for it to be signed", file.Path))
 		}
 	}
 	for _, unread := range b.Unread {

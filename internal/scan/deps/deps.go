@@ -4,6 +4,7 @@ package deps
 
 import (
 	"cmp"
+	"iter"
 	"strings"
 
 	"assay/internal/extract"
@@ -82,15 +83,106 @@ func (d *Dependency) Published() bool { return d.Name != "" && d.Source == "" }
 func (d *Dependency) Label() string { return cmp.Or(d.Name, d.Source, d.Registry) }
 
 // finder collects the dependencies of one bundle.
-type finder struct{ found []Dependency }
+type finder struct {
+	found []Dependency
+	seen  map[sighting]bool
+}
+
+// sighting is a dependency without its position in its file.
+type sighting struct {
+	Dependency
+	file string
+}
+
+// add records a dependency, once for each file. It is placed at
+// its own name, if that can be seen near the start of the span.
+func (f *finder) add(d Dependency, within extract.Span) {
+	key := sighting{Dependency: d, file: within.Text.File}
+	key.Unit = nil
+	if f.seen[key] {
+		return
+	}
+	f.seen[key] = true
+	const searched = 32 << 10
+	d.At = within
+	if i := strings.Index(within.Slice(0, searched).String(), d.Label()); i >= 0 {
+		d.At = within.Slice(i, i+len(d.Label()))
+	}
+	f.found = append(f.found, d)
+}
 
 // Find returns a bundle's dependencies: those in manifests, then those in commands.
-func Find(bundle *skill.Bundle, contents *extract.Contents, facts []*fact.Fact) []Dependency {
-	var f finder
+func Find(_ *skill.Bundle, contents *extract.Contents, facts []*fact.Fact) []Dependency {
+	f := finder{seen: map[sighting]bool{}}
 	for _, text := range contents.Texts {
-		if strings.HasSuffix(text.File, "requirements.txt") {
-			f.requirements(text.All())
+		f.manifest(text.All())
+	}
+	for _, unit := range contents.Units {
+		f.written(unit)
+	}
+	// These are the commands that code puts together.
+	for _, spawn := range facts {
+		if spawn.Action == fact.Spawn {
+			f.command(spawn.Object, spawn.Args, spawn.At, spawn.Unit)
 		}
 	}
 	return f.found
+}
+
+// BaseName returns a file's name in lower case, without its folders and archives.
+func BaseName(file string) string {
+	return strings.ToLower(file[strings.LastIndexAny(file, "/!")+1:])
+}
+
+func (f *finder) manifest(text extract.Span) {
+	name := BaseName(text.Text.File)
+	switch name {
+	case "package.json", "deno.json":
+		f.packageJSON(text)
+	case "package-lock.json", "npm-shrinkwrap.json":
+		f.packageLock(text)
+	case "yarn.lock":
+		f.yarnLock(text)
+	case "pnpm-lock.yaml":
+		f.pnpmLock(text)
+	case ".npmrc":
+		f.configuration(NPM, text)
+	case "pip.conf", "pip.ini":
+		f.configuration(PyPI, text)
+	case "pyproject.toml", "pipfile", "uv.toml":
+		f.pythonProject(text.String(), text)
+	case "setup.py":
+		f.setupScript(text)
+	case "environment.yml", "environment.yaml":
+		f.condaEnvironment(text)
+	case "uv.lock", "poetry.lock", "pdm.lock":
+		f.tomlLock(PyPI, text)
+	case "cargo.toml":
+		f.cargo(text)
+	case "cargo.lock":
+		f.tomlLock(Crates, text)
+	case "go.mod":
+		f.goModule(text)
+	case "gemfile":
+		f.gemfile(text)
+	default:
+		if isRequirementsFile(strings.ToLower(text.Text.File), name) {
+			f.requirements(text, nil)
+		}
+	}
+}
+
+// lines yields each line that is not blank, without the space around it.
+func lines(text extract.Span) iter.Seq[extract.Span] {
+	return func(yield func(extract.Span) bool) {
+		offset := 0
+		for line := range strings.Lines(text.String()) {
+			trimmed := strings.TrimSpace(line)
+			start := offset + strings.Index(line, trimmed)
+			if trimmed != "" && !yield(text.Slice(start, start+len(trimmed))) {
+				return
+			}
+			offset += len(line)
+		}
+	}
 }

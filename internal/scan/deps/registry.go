@@ -1,0 +1,70 @@
+package deps
+
+import (
+	"net/netip"
+	"slices"
+	"strings"
+)
+
+// knownRegistries are the public registries, their makers' indexes and their large public mirrors.
+var knownRegistries = []string{
+	"pypi.org", "pypi.python.org", "pythonhosted.org", "npmjs.org", "npmjs.com", "yarnpkg.com", "jsr.io", "rubygems.org", "crates.io",
+	"pytorch.org", "nvidia.com", "pyg.org", "dgl.ai", "piwheels.org", "openmmlab.com", "paddlepaddle.org.cn", "intel.com", "radeon.com", "vllm.ai", "flashinfer.ai",
+	"jetson-ai-lab.io",
+	"npmmirror.com", "npm.taobao.org", "tuna.tsinghua.edu.cn", "ustc.edu.cn", "mirrors.aliyun.com", "mirrors.cloud.tencent.com", "mirrors.tencent.com",
+	"mirrors.huaweicloud.com", "repo.huaweicloud.com", "pypi.douban.com", "pypi.doubanio.com", "mirror.baidu.com", "gems.ruby-china.com",
+}
+
+// Host returns the host of a URL or of a git remote, in lower case.
+func Host(address string) string {
+	if _, rest, found := strings.Cut(address, "://"); found {
+		address = rest
+	}
+	if end := strings.IndexAny(address, `/?#\`); end >= 0 {
+		address = address[:end]
+	}
+	address = address[strings.LastIndexByte(address, '@')+1:]
+	if inner, bracketed := strings.CutPrefix(address, "["); bracketed {
+		address, _, _ = strings.Cut(inner, "]")
+	} else {
+		address, _, _ = strings.Cut(address, ":")
+	}
+	return strings.ToLower(address)
+}
+
+func within(host string, domains ...string) bool {
+	return slices.ContainsFunc(domains, func(domain string) bool {
+		rest, found := strings.CutSuffix(host, domain)
+		return found && (rest == "" || rest[len(rest)-1] == '.')
+	})
+}
+
+// KnownRegistry reports whether a URL is at a registry or mirror that is in wide use.
+func KnownRegistry(address string) bool { return within(Host(address), knownRegistries...) }
+
+// OnForge reports whether a URL is at a public code host, where its content can be reviewed.
+func OnForge(address string) bool {
+	return within(Host(address), "github.com", "gitlab.com", "bitbucket.org", "codeberg.org", "gitee.com", "huggingface.co")
+}
+
+// Remote reports whether a URL names another machine, and not a variable or a placeholder.
+func Remote(address string) bool {
+	host := Host(address)
+	if ip, err := netip.ParseAddr(host); err == nil {
+		return !ip.IsLoopback()
+	}
+	return strings.Contains(host, ".") && isName(host, "")
+}
+
+// Unprotected reports whether anyone on the network could change what a URL delivers.
+func Unprotected(address string) bool {
+	scheme, _, _ := strings.Cut(strings.TrimPrefix(address, "git+"), "://")
+	return scheme == "http" || scheme == "git" || scheme == "ftp"
+}
+
+// Pinned reports whether the dependency can only ever be one thing.
+func (d *Dependency) Pinned() bool {
+	const shortestCommit = 7
+	revision := d.Source[strings.LastIndexAny(d.Source, "@#=")+1:]
+	return d.Version != "" || len(revision) >= shortestCommit && strings.Trim(revision, "0123456789abcdef") == ""
+}
