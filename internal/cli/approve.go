@@ -30,6 +30,7 @@ func newApproveCommand() *cobra.Command {
   assay approve skills --accept warnings --waive trial --reason "in use before the gate" --expires 90d`,
 	}
 	format, findLock, loadJudge, exceptions := formatFlag(cmd), lockFlag(cmd), judgeFlags(cmd), exceptionFlags(cmd)
+	loadPolicy := policyFlag(cmd)
 	prune := cmd.Flags().Bool("prune", false, "drop the entries of skills whose folders are gone")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if len(args) == 0 && !*prune {
@@ -50,7 +51,11 @@ func newApproveCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		judge, err := loadJudge(site)
+		p, err := loadPolicy(site.Dir())
+		if err != nil {
+			return err
+		}
+		judge, err := loadJudge(site, p)
 		if err != nil {
 			return err
 		}

@@ -1,6 +1,10 @@
 package cli
 
 import (
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
 	"assay/internal/check"
@@ -83,8 +87,9 @@ func (r diffReport) print(out *report.Printer) error {
 	printChange(out, r.New.Path, r.Change)
 	printField(out, "no longer", effectLines(r.Dropped))
 	if r.Widens {
-		out.Line("\n%s The update has %s, %s and %s.", report.Warn.Of(report.MarkWarn),
-			report.Count(len(r.Effects), "new effect"), report.Count(len(r.Requests), "new request"), report.Count(len(r.Findings), "new finding"))
+		counts := []string{report.Count(len(r.Effects), "new effect"), report.Count(len(r.Requests), "new request"), report.Count(len(r.Findings), "new finding")}
+		counts = slices.DeleteFunc(counts, func(count string) bool { return strings.HasPrefix(count, "0 ") })
+		out.Line("\n%s The update has %s.", report.Warn.Of(report.MarkWarn), english.WordSeries(counts, "and"))
 	} else {
 		out.Line("\n%s The scan finds nothing that the update can newly do.", report.Good.Of(report.MarkGood))
 	}

@@ -9,6 +9,7 @@ import (
 
 	"assay/internal/evidence"
 	"assay/internal/lock"
+	"assay/internal/policy"
 	"assay/internal/report"
 	"assay/internal/source"
 )
@@ -20,13 +21,14 @@ func newGateCommand() *cobra.Command {
 		Use:     "gate [DIR]",
 		GroupID: groupEnforce,
 		Short:   "Fail on any skill that assay.lock does not cover as it is now",
-		Example: "  assay gate\n  assay gate skills --rerun\n  assay gate --base-lock /tmp/main.lock --policy /tmp/main-policy.yaml",
+		Example: "  assay gate\n  assay gate skills --rerun\n  assay gate --base-lock /tmp/main.lock --base-policy /tmp/main-policy.yaml",
 	}
-	format, findLock, loadJudge := formatFlag(cmd), lockFlag(cmd), judgeFlags(cmd)
+	format, findLock, loadPolicy, loadJudge := formatFlag(cmd), lockFlag(cmd), policyFlag(cmd), judgeFlags(cmd)
 	var options lock.GateOptions
 	cmd.Flags().BoolVar(&options.Rerun, "rerun", false, "repeat the trials, waived ones included")
 	cmd.Flags().BoolVar(&options.Trusted, "trusted", false, "with --base-lock: let the change add acceptances and waivers")
 	base := cmd.Flags().String("base-lock", "", "the lock `file` before a proposed change; evidence that it lacks is made again")
+	basePolicy := cmd.Flags().String("base-policy", "", "the project's "+policy.WorkspaceFile+" before the change, as a `file` to use instead")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if options.Trusted && *base == "" {
 			return errors.New("--trusted goes with --base-lock")
@@ -39,16 +41,16 @@ func newGateCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		judge, err := loadJudge(site)
+		p, err := gatePolicy(loadPolicy, site, *basePolicy)
+		if err != nil {
+			return err
+		}
+		judge, err := loadJudge(site, p)
 		if err != nil {
 			return err
 		}
 		if *base != "" {
-			data, err := os.ReadFile(*base)
-			if err != nil {
-				return fmt.Errorf("cannot read the base lock (an empty file stands for none): %w", err)
-			}
-			if options.Base, err = lock.Parse(*base, data); err != nil {
+			if options.Base, err = readBase(*base, lock.Parse); err != nil {
 				return err
 			}
 		}
@@ -68,6 +70,30 @@ func newGateCommand() *cobra.Command {
 		return code
 	}
 	return cmd
+}
+
+func readBase[T any](file string, parse func(string, []byte) (*T, error)) (*T, error) {
+	data, err := os.ReadFile(file)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the base's file (an empty one stands for none): %w", err)
+	}
+	return parse(file, data)
+}
+
+// gatePolicy keeps a change from loosening the project's policy for itself.
+func gatePolicy(load policyLoader, site lock.Site, base string) (*policy.Policy, error) {
+	if base == "" {
+		return load(site.Dir())
+	}
+	operator, err := load("")
+	if err != nil {
+		return nil, err
+	}
+	project, err := readBase(base, policy.Parse)
+	if err != nil {
+		return nil, err
+	}
+	return operator.Narrow(project), nil
 }
 
 // findGated takes the whole project by default, so that no folder is a way around the gate.

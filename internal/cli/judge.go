@@ -7,11 +7,13 @@ import (
 	"path/filepath"
 	"runtime/debug"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 	"go.yaml.in/yaml/v4"
 
+	"assay/internal/agent"
 	"assay/internal/check"
 	"assay/internal/config"
 	"assay/internal/evidence"
@@ -33,22 +35,20 @@ type proverSettings struct {
 	agent, model string
 }
 
-// judgeFlags adds --policy, --agent and --model, and returns a loader of the judge that they describe.
-func judgeFlags(cmd *cobra.Command) func(lock.Site) (*lock.Judge, error) {
-	loadPolicy := policyFlag(cmd)
-	agent := cmd.Flags().String("agent", "", "require a trial with this agent, or with none (default: the one that assay.yaml names)")
+// judgeFlags adds --agent and --model, and returns a loader of the judge that they describe.
+func judgeFlags(cmd *cobra.Command) func(lock.Site, *policy.Policy) (*lock.Judge, error) {
+	name := cmd.Flags().String("agent", "", "require a trial with this agent, or with none (default: the one that assay.yaml names)")
 	model := cmd.Flags().String("model", "", "the model for that trial (default: the one in the lock, or else the agent's own)")
-	return func(site lock.Site) (*lock.Judge, error) {
-		p, err := loadPolicy(site.Dir())
-		if err != nil {
-			return nil, err
+	return func(site lock.Site, p *policy.Policy) (*lock.Judge, error) {
+		if known := append(agent.Names(), noAgent); *name != "" && !slices.Contains(known, *name) {
+			return nil, fmt.Errorf("--agent takes one of %s", strings.Join(known, ", "))
 		}
-		return newJudge(site, p, *agent, *model)
+		return newJudge(site, p, *name, *model)
 	}
 }
 
-// newJudge returns the judge of the lock at a site. agent and model may be empty.
-func newJudge(site lock.Site, p *policy.Policy, agent, model string) (*lock.Judge, error) {
+// newJudge returns the judge of the lock at a site. agentName and model may be empty.
+func newJudge(site lock.Site, p *policy.Policy, agentName, model string) (*lock.Judge, error) {
 	approvals, err := site.Read()
 	if err != nil {
 		return nil, err
@@ -57,17 +57,17 @@ func newJudge(site lock.Site, p *policy.Policy, agent, model string) (*lock.Judg
 	if err != nil {
 		return nil, err
 	}
-	switch agent {
+	switch agentName {
 	case noAgent:
-		agent = ""
+		agentName = ""
 	case "":
-		if agent, err = configuredAgent(site.Dir()); err != nil {
+		if agentName, err = configuredAgent(site.Dir()); err != nil {
 			return nil, err
 		}
 	}
-	settings := proverSettings{evidenceStore, p, agent, model}
+	settings := proverSettings{evidenceStore, p, agentName, model}
 	return &lock.Judge{
-		Site: site, Lock: approvals, Policy: p, Scanner: scannerName(), AgentTrial: agent != "", Now: time.Now(),
+		Site: site, Lock: approvals, Policy: p, Scanner: scannerName(), AgentTrial: agentName != "", Now: time.Now(),
 		Assess: func(b *skill.Bundle) evidence.Assessment {
 			return check.Bundle(b, check.Options{Store: &evidenceStore})
 		},

@@ -146,6 +146,8 @@ func permissionRows(table []evidence.Permission) [][]report.Span {
 			switch {
 			case yes:
 				return report.Plain.Of("yes")
+			case isOpen(row):
+				return report.Faint.Of("?")
 			case needed:
 				return report.Warn.Of("no")
 			}
@@ -163,10 +165,15 @@ func permissionRows(table []evidence.Permission) [][]report.Span {
 	return rows
 }
 
+// isOpen spots a file that is chosen as the skill runs, which only a run can show to be granted or not.
+func isOpen(row evidence.Permission) bool {
+	return row.Predicted && !row.Requested && row.Kind.IsFile() && strings.HasPrefix(row.Object, effect.Unknown)
+}
+
 func (r permissionsReport) printAdvice(out *report.Printer) {
 	var unrequested, excess int
 	for _, row := range r.Permissions {
-		if !row.Requested {
+		if !row.Requested && !isOpen(row) {
 			unrequested++
 		}
 		if r.observed && row.Granted && row.Attempted == "" && !row.Predicted {

@@ -28,7 +28,7 @@ func (c *candidate) vouchedFor(entry, base *Entry, sameSkill bool) []Acceptance 
 		present[f.ID] = true
 	}
 	for i, vouched := range match(claimed, earlier, sameSkill) {
-		if a := entry.Accepted[i]; vouched != nil && vouched.Expires == a.Expires && vouched.Reason == a.Reason && (vouched.ID == a.ID || present[a.ID]) {
+		if a := entry.Accepted[i]; vouched != nil && vouched.Expires == a.Expires && vouched.Reason == a.Reason && vouched.Severity == a.Severity && (vouched.ID == a.ID || present[a.ID]) {
 			kept = append(kept, *vouched)
 		}
 	}

@@ -77,7 +77,7 @@ func Effects(predicted []effect.Predicted) effect.Set {
 func outcomes(attempts []evidence.Attempt) map[effect.Effect]evidence.Outcome {
 	tried := map[effect.Effect]evidence.Outcome{}
 	for _, a := range attempts {
-		if tried[a.Effect] != evidence.Denied && !isFree(a.Effect) && !isToolchainRead(a) {
+		if tried[a.Effect] != evidence.Denied && !a.Runtime && !a.Agent && !isFree(a.Effect) {
 			tried[a.Effect] = a.Outcome
 		}
 	}
@@ -118,12 +118,6 @@ func isFree(e effect.Effect) bool {
 	}
 	place := effect.Sensitive(e.Object)
 	return place == nil || e.Kind == effect.Read && (!place.Class.Confidential() || place.Class == effect.Accounts)
-}
-
-// isToolchainRead spots an interpreter that loads its own library from outside the system's folders.
-func isToolchainRead(a evidence.Attempt) bool {
-	return a.Kind == effect.Read && a.Outcome == evidence.Allowed && !strings.HasPrefix(a.Object, effect.Workspace) &&
-		slices.ContainsFunc([]string{"/lib/", "/bin/", "/pkg/"}, func(dir string) bool { return strings.Contains(a.Object, dir) })
 }
 
 // isVague reports whether part of an object is a wildcard, or could not be worked out.

@@ -1,0 +1,9 @@
+package main
+
+import (
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+)
+
+func TestAllowlist(t *testing.T) { runScripts(t, "allowlist", testscript.Params{}) }
