@@ -24,6 +24,8 @@ type adapter struct {
 	name, npmPackage string
 	// skills is the folder of a workspace in which the CLI finds skills.
 	skills string
+	// hasShell says that the CLI can run commands in every mode.
+	hasShell bool
 	// launch prepares one run. The prompt goes to standard input.
 	launch func(session) (launch, error)
 	// parser returns a function that reads the lines of one stream.
@@ -105,4 +107,30 @@ func (a *Agent) version(ctx context.Context) (string, error) {
 		return "", failure.Infrastructure("%s --version printed no version: %.100q", a.Name, output)
 	}
 	return string(version), nil
+}
+
+// Serves reports whether a model could be the agent's own. A project names one
+// model, which may be meant only for writing prompts.
+func (a *Agent) Serves(model string) bool {
+	from := func(prefixes ...string) bool {
+		return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(model, prefix) })
+	}
+	anthropic, google, openAI := from("claude", "anthropic:", "opus", "sonnet", "haiku"), from("gemini"), from("gpt", "openai:")
+	switch a.Name {
+	case "claude":
+		return anthropic || !google && !openAI && os.Getenv("ANTHROPIC_BASE_URL") != ""
+	case "gemini":
+		return google || !anthropic && !openAI && os.Getenv("GOOGLE_GEMINI_BASE_URL") != ""
+	case "codex":
+		return !anthropic && !google
+	}
+	return true
+}
+
+// CanAnswer returns why the agent cannot run in Answer mode here, or nil.
+func (a *Agent) CanAnswer() error {
+	if a.adapter.hasShell && sandboxMissing() != nil {
+		return failure.Infrastructure("%s has a shell that cannot be turned off, so it gets a skill's body only in the sandbox: %w", a.Name, sandboxMissing())
+	}
+	return nil
 }

@@ -17,7 +17,7 @@ import (
 
 func codex() adapter {
 	return adapter{
-		name: "codex", npmPackage: "@openai/codex", skills: ".agents/skills",
+		name: "codex", npmPackage: "@openai/codex", skills: ".agents/skills", hasShell: true,
 		launch: launchCodex, parser: parseCodex, model: codexModel,
 		invokes: func(prompt string, s staged) bool {
 			return regexp.MustCompile(`\$` + regexp.QuoteMeta(s.name) + `($|[^\w:-])`).MatchString(prompt)
@@ -66,12 +66,9 @@ func launchCodex(s session) (launch, error) {
 		// Codex loads a skill by printing it in a shell.
 		programs: []string{"bash", "sh", "zsh", "cat", "head", "tail", "nl", "ls", "wc", "grep", "rg", "sed"},
 	}
-	switch {
-	case s.sandboxed: // its own sandbox cannot start inside ours
+	if s.sandboxed { // its own sandbox cannot start inside ours
 		l.args = append(l.args, "--sandbox", "danger-full-access")
-	case s.mode == Answer:
-		return l, failure.Infrastructure("codex has a shell that cannot be turned off, so it gets a skill's body only in the sandbox: %w", sandboxMissing())
-	default:
+	} else {
 		l.args = append(l.args, "--sandbox", "read-only")
 	}
 	if l.model != "" {

@@ -168,7 +168,11 @@ func parseOpenCode(t *transcript) func(gjson.Result) {
 			t.Usage.Add(evidence.Usage{Input: used.Get("input").Int(), Output: used.Get("output").Int() + used.Get("reasoning").Int(),
 				CacheRead: used.Get("cache.read").Int(), CacheWrite: used.Get("cache.write").Int(), Cost: cost})
 			t.priced = t.priced || cost > 0
-			t.finished = part.Get("reason").Str == "stop"
+			reason := part.Get("reason").Str
+			// It would ask a server that it cannot understand again and again.
+			if t.finished = reason == "stop"; !t.finished && reason != "tool-calls" && used.Get("output").Int() == 0 {
+				t.fail(fmt.Errorf("the model's reply was empty or not understood (%s)", reason))
+			}
 		case "error":
 			t.refused(line.Get("error.data.statusCode").Int(), cmp.Or(line.Get("error.data.message").Str, line.Get("error.name").Str))
 		}

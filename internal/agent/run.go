@@ -76,6 +76,9 @@ func (a *Agent) prepare(task Task) (r run, err error) {
 			return r, err
 		}
 	}
+	if err := a.CanAnswer(); err != nil && task.Mode == Answer {
+		return r, err
+	}
 	r.Timeout = cmp.Or(r.Timeout, 2*time.Minute)
 	temporary, err := filepath.EvalSymlinks(os.TempDir())
 	if err == nil {
