@@ -98,7 +98,9 @@ func (c *Contacts) Add(a evidence.Assessment) {
 func (c *Contacts) Pairs() []evidence.Pair { return Pairs(c.skills) }
 
 // Rules describes every rule that a check applies: security first, then lint.
-func Rules() []finding.Rule { return slices.Concat(scan.Rules(), osv.Rules(), permissions.Rules(), lint.Rules()) }
+func Rules() []finding.Rule {
+	return slices.Concat(scan.Rules(), osv.Rules(), permissions.Rules(), lint.Rules())
+}
 
 // guarded keeps a fault in one skill's analysis from stopping the rest, or
 // from passing for a clean result.

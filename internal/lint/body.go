@@ -77,7 +77,7 @@ func isPlaceholder(before, phrase, after string) bool {
 		strings.HasSuffix(before, "/") || strings.HasPrefix(after, "/") {
 		return false
 	}
-	if talk, _ := findPhrase(lower(before), "no", "not", "never", "any", "avoid", "without", "remove"); talk >= 0 {
+	if talk, _ := findPhrase(lower(before), "no", "not", "never", "any", "avoid", "without", "remove", "first"); talk >= 0 {
 		return false
 	}
 	before, after = strings.TrimRight(before, " *_"), strings.TrimLeft(after, "*_")

@@ -55,7 +55,7 @@ type Bundle struct {
 	// NoFolder says that the files lay at the top of an archive or a repository.
 	NoFolder bool
 	// Plugin marks the files of a plugin that lie outside its skills. Such a
-	// bundle has no Document.
+	// bundle's Document has no File, only the manifest's name and description.
 	Plugin bool
 	// Files is sorted bytewise by path.
 	Files  []File

@@ -102,6 +102,9 @@ func (r Ref) assemble(l listing) *skill.Bundle {
 	}
 	bundle := skill.New(r.Path, files, unread, hashOnly...)
 	bundle.Dir, bundle.Plugin, bundle.NoFolder, bundle.Partial = r.Dir, r.Plugin, r.noFolder, partial
+	if r.Plugin {
+		describePlugin(bundle)
+	}
 	return bundle
 }
 

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"errors"
 	"fmt"
 	"net/url"
 	"path"
@@ -41,7 +42,7 @@ func parseGitTarget(target string) (gitTarget, error) {
 	address, err := url.Parse(remote)
 	if err != nil {
 		// The error would quote any password in the URL.
-		return t, fmt.Errorf("the target is not a valid URL")
+		return t, errors.New("the target is not a valid URL")
 	}
 	if !slices.Contains(gitSchemes, address.Scheme) {
 		return t, fmt.Errorf("cannot fetch %s:// URLs; use one of %s", address.Scheme, strings.Join(gitSchemes, ", "))
