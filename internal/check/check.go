@@ -18,6 +18,7 @@ import (
 	"assay/internal/permissions"
 	"assay/internal/policy"
 	"assay/internal/scan"
+	"assay/internal/scan/pairs"
 	"assay/internal/skill"
 	"assay/internal/source"
 	"assay/internal/store"
@@ -81,7 +82,7 @@ func All(refs []source.Ref, options Options) evidence.Report {
 // Pairs finds the skills that complete an attack together. It needs only
 // their names, paths and contacts.
 func Pairs(skills []evidence.Assessment) []evidence.Pair {
-	return []evidence.Pair{}
+	return append([]evidence.Pair{}, pairs.Find(skills)...)
 }
 
 // Contacts keeps only what Pairs needs of a stream of assessments.

@@ -59,7 +59,7 @@ func parseGitTarget(target string) (gitTarget, error) {
 		}
 		address.Path, t.place = repository, place
 	} else {
-		shown.Fragment = place
+		shown.Fragment = t.place
 	}
 	t.remote, t.name = address.String(), shown.String()
 	return t, nil
