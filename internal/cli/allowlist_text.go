@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	"assay/internal/effect"
@@ -14,9 +15,13 @@ import (
 func printGate(out *report.Printer, j judgement, hasLock bool) error {
 	refused := 0
 	var newRules []lock.Result
+	var waivers []lock.Date
 	for _, r := range j.Skills {
 		if len(r.NewRules) > 0 {
 			newRules = append(newRules, r)
+		}
+		for _, waiver := range r.Waivers {
+			waivers = append(waivers, waiver.Expires)
 		}
 		switch {
 		case !r.Passed():
@@ -35,6 +40,9 @@ func printGate(out *report.Printer, j judgement, hasLock bool) error {
 			printFindings(out, r.Path, r.NewRules)
 		}
 		out.Blank()
+	}
+	if len(waivers) > 0 {
+		out.Line("%s %s waived; the first waiver ends on %s.", report.Faint.Of(report.MarkNone), report.Count(len(waivers), "trial"), slices.Min(waivers))
 	}
 	printMissing(out, j.Missing)
 	switch total := report.Count(len(j.Skills), "skill"); {

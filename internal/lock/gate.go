@@ -160,7 +160,10 @@ func (j *Judge) gateEvidence(ctx context.Context, c *candidate, requirement poli
 	case waived && recorded.Expires.Passed(j.Now):
 		c.refuseExpiredWaiver(requirement, recorded)
 	case waived:
-		c.note("Its %s is waived until %s: %s", label(requirement), recorded.Expires, recorded.Waived)
+		c.Waivers = append(c.Waivers, Waiver{requirement, recorded.Waived, recorded.Expires})
+		if added {
+			c.note("This change waives its %s until %s: %s", label(requirement), recorded.Expires, recorded.Waived)
+		}
 	case recorded == Proof{}:
 		c.refuse(Stale, "Run `assay approve` on it.", "It needs a passed %s, and the lock has none.", label(requirement))
 	case recorded != current:

@@ -105,8 +105,17 @@ type Result struct {
 	Change
 	// NewRules are warnings that a later release raises on an unchanged skill. They fail nothing.
 	NewRules []Finding `json:"new_rule_findings,omitempty"`
+	// Waivers are those on which the skill passes the gate.
+	Waivers []Waiver `json:"waivers,omitempty"`
 	// Entry is what an approval puts in the lock.
 	Entry *Entry `json:"entry,omitempty"`
+}
+
+// Waiver is evidence that a skill goes without.
+type Waiver struct {
+	Requirement policy.Requirement `json:"requirement"`
+	Reason      string             `json:"reason"`
+	Expires     Date               `json:"expires"`
 }
 
 // Passed reports whether the skill has no problems.
@@ -153,10 +162,13 @@ func (j *Judge) requirements(b *skill.Bundle, approvals ...*Entry) []policy.Requ
 	var needed []policy.Requirement
 	for _, requirement := range policy.Requirements {
 		wanted := j.Policy.Requires(requirement) || requirement == policy.RequireAgentTrial && j.AgentTrial
+		applied := false
 		for _, entry := range approvals {
-			wanted = wanted || entry.proof(requirement) != Proof{}
+			if entry.proof(requirement) != (Proof{}) {
+				wanted, applied = true, applied || entry.Hash == b.Hash
+			}
 		}
-		if wanted && j.Provers[requirement].Applies(b) {
+		if applied || wanted && j.Provers[requirement].Applies(b) {
 			needed = append(needed, requirement)
 		}
 	}

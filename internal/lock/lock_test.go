@@ -86,3 +86,21 @@ func TestUpdatesAtOnceLoseNothing(t *testing.T) {
 	writers.Wait()
 	p.edit(func(skills map[string]*Entry) { p.same(len(skills), "20") })
 }
+
+// BenchmarkParse is most of what the hook costs in a library of 500 skills.
+func BenchmarkParse(b *testing.B) {
+	l := &Lock{Skills: map[string]*Entry{}}
+	for i := range 500 {
+		entry := &Entry{Hash: "x", Files: map[string]string{}}
+		for j := range 10 {
+			entry.Files[fmt.Sprint("references/", j)] = shortDigest(fmt.Append(nil, i, j))
+		}
+		l.Skills[fmt.Sprint("skills/", i)] = entry
+	}
+	data, _ := l.Encode()
+	for b.Loop() {
+		if _, err := Parse(FileName, data); err != nil {
+			b.Fatal(err)
+		}
+	}
+}
