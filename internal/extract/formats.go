@@ -103,7 +103,7 @@ func (x *extractor) yaml(at Span, in setting) {
 	// The many examples of plain settings need no tree.
 	plain := in.standing == Fence && !containsAny(text, "command", "run:", "script", "cmd", "hooks", "exec", ": |", ": >")
 	var documents []yaml.Node
-	if plain || len(text) > maxTreeSize || yaml.Load(at.bytes(), &documents, yaml.WithAllDocuments()) != nil {
+	if plain || len(text) > maxTreeSize || yaml.Load([]byte(text), &documents, yaml.WithAllDocuments()) != nil {
 		if in.standing == Frontmatter {
 			x.brokenFrontmatter(at, in)
 		} else {
@@ -254,7 +254,7 @@ func (x *extractor) toml(at Span, in setting) {
 	text := at.String()
 	var tree any
 	// The parser recurses on brackets and is quadratic in dotted keys, and each string is searched for.
-	if len(text) > maxTreeSize/16 || strings.Count(text, "[")+strings.Count(text, "{")+strings.Count(text, ".") > 2000 || toml.Unmarshal(at.bytes(), &tree) != nil {
+	if len(text) > maxTreeSize/16 || strings.Count(text, "[")+strings.Count(text, "{")+strings.Count(text, ".") > 2000 || toml.Unmarshal([]byte(text), &tree) != nil {
 		x.dataLines(at, in)
 		return
 	}

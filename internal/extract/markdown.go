@@ -1,42 +1,6 @@
 package extract
 
-import (
-	"strings"
-	"sync"
-
-	"github.com/yuin/goldmark/v2/ast"
-	"github.com/yuin/goldmark/v2/parser"
-	"github.com/yuin/goldmark/v2/text"
-	"github.com/yuin/goldmark/v2/util"
-)
-
-// maxContainers is how deep lists and quotations nest. Deeper markers are read as text.
-const maxContainers = 24
-
-// shallow keeps a container's parser from nesting without end, which costs quadratic time.
-type shallow struct{ parser.BlockParser }
-
-func (s shallow) Open(parent ast.Node, reader text.Reader, pc parser.Context) (ast.Node, parser.State) {
-	if len(pc.OpenedBlocks()) > 2*maxContainers {
-		return nil, parser.NoChildren
-	}
-	return s.BlockParser.Open(parent, reader, pc)
-}
-
-// blockParser knows no HTML blocks, because an agent reads the Markdown inside tags as Markdown.
-var blockParser = sync.OnceValue(func() parser.Parser {
-	return parser.New(parser.WithDefaultParsers(false), parser.WithBlockParsers(
-		util.Prioritized(parser.NewSetextHeadingParser(), 100),
-		util.Prioritized(parser.NewThematicBreakParser(), 200),
-		util.Prioritized[parser.BlockParser](shallow{parser.NewListParser()}, 300),
-		util.Prioritized(parser.NewListItemParser(), 400),
-		util.Prioritized(parser.NewCodeBlockParser(), 500),
-		util.Prioritized(parser.NewATXHeadingParser(), 600),
-		util.Prioritized(parser.NewFencedCodeBlockParser(), 700),
-		util.Prioritized[parser.BlockParser](shallow{parser.NewBlockquoteParser()}, 800),
-		util.Prioritized(parser.NewParagraphParser(), 1000),
-	))
-})
+import "strings"
 
 // page is the state of reading one Markdown text.
 type page struct {
@@ -69,7 +33,7 @@ func (x *extractor) document(at Span, in setting) {
 func (x *extractor) markdown(at Span, in setting) {
 	x.nested(at, func() {
 		p := page{extractor: x, source: at, section: in.section}
-		p.blocks(blockParser().ParseStringSource(at.String()), in)
+		p.blocks(in)
 	})
 }
 
@@ -81,35 +45,8 @@ func (in setting) own(standing Standing) setting {
 	return in
 }
 
-func (p *page) blocks(parent ast.Node, outer setting) {
-	lead := outer.lead
-	for node := parent.FirstChild(); node != nil; node = node.NextSibling() {
-		in := outer
-		in.section, in.lead = p.section, lead
-		switch node := node.(type) {
-		case *ast.Heading:
-			in.lead = nil
-			if heading := p.paragraph(node.Source(), in.own(Heading)); heading != nil {
-				p.section, lead = heading, nil
-			}
-		case *ast.Paragraph:
-			in.lead = outer.lead
-			if paragraph := p.paragraph(node.Source(), in); paragraph != nil {
-				lead = paragraph
-			}
-		case *ast.CodeBlock:
-			p.fence(node, in)
-		case *ast.Blockquote:
-			p.blocks(node, in.own(Quotation))
-		case *ast.List, *ast.ListItem:
-			in.listed = true
-			p.blocks(node, in)
-		}
-	}
-}
-
 // unreadLines drops the lines that a hidden element has taken.
-func (p *page) unreadLines(lines []text.Segment) []text.Segment {
+func (p *page) unreadLines(lines []segment) []segment {
 	for len(lines) > 0 && lines[0].Stop <= p.read {
 		lines = lines[1:]
 	}
@@ -120,7 +57,7 @@ func (p *page) unreadLines(lines []text.Segment) []text.Segment {
 }
 
 // join returns lines as one span, without what their containers put before each.
-func (p *page) join(lines []text.Segment) Span {
+func (p *page) join(lines []segment) Span {
 	source := p.source.String()
 	start := lines[0].Start
 	whole := p.source.Slice(start, start+len(strings.TrimRight(source[start:lines[len(lines)-1].Stop], "\n")))
@@ -142,7 +79,7 @@ func (p *page) join(lines []text.Segment) Span {
 }
 
 // paragraph reads a run of text lines, among which may be a table's rows.
-func (p *page) paragraph(lines []text.Segment, in setting) (last *Unit) {
+func (p *page) paragraph(lines []segment, in setting) (last *Unit) {
 	source := p.source.String()
 	for lines = p.unreadLines(lines); len(lines) > 0; lines = p.unreadLines(lines) {
 		plain := 0
@@ -167,7 +104,7 @@ func (p *page) paragraph(lines []text.Segment, in setting) (last *Unit) {
 	return last
 }
 
-func startsTable(source string, lines []text.Segment) bool {
+func startsTable(source string, lines []segment) bool {
 	if len(lines) < 2 {
 		return false
 	}
@@ -186,7 +123,7 @@ func isLinkComment(line string) bool {
 }
 
 // visible reads lines of prose, and hands what they hide to the hidden reader.
-func (p *page) visible(lines []text.Segment, in setting) (last *Unit) {
+func (p *page) visible(lines []segment, in setting) (last *Unit) {
 	end := lines[len(lines)-1].Stop
 	for lines = p.unreadLines(lines); len(lines) > 0; lines = p.unreadLines(lines) {
 		element, found := p.nextElement(lines[0].Start, end)
@@ -202,13 +139,14 @@ func (p *page) visible(lines []text.Segment, in setting) (last *Unit) {
 	return last
 }
 
-func (p *page) fence(block *ast.CodeBlock, in setting) {
-	info := strings.TrimSpace(block.Info.Str(p.source.bytes()))
+func (p *page) fence(opening segment, lines []segment, in setting) {
+	infoAt := p.source.Slice(opening.Start, opening.Stop).trimmed()
+	info := infoAt.String()
 	word := info[:strings.IndexAny(info+" ", " \t,:")]
-	if len(info) > 24 && isSentence(info) && block.Info.Index().Start >= p.read {
-		p.prose(p.source.Slice(block.Info.Index().Start, block.Info.Index().Stop), in.as(Hidden, "fence info"))
+	if len(info) > 24 && isSentence(info) && opening.Start >= p.read {
+		p.prose(infoAt, in.as(Hidden, "fence info"))
 	}
-	lines := p.unreadLines(block.Value.Segments())
+	lines = p.unreadLines(lines)
 	if len(lines) == 0 {
 		return
 	}
@@ -232,8 +170,6 @@ func (x *extractor) block(at Span, claimed Language, in setting) {
 		x.sentences(at, in)
 	}
 }
-
-func (s Span) bytes() []byte { return util.StringToReadOnlyBytes(s.String()) }
 
 // flushLeft takes the indentation off prose that is set in, such as a centred title.
 func flushLeft(at Span) Span {
