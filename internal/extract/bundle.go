@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 
+	"go.yaml.in/yaml/v4"
+
 	"assay/internal/archive"
 	"assay/internal/finding"
 	"assay/internal/skill"
@@ -20,11 +22,23 @@ const (
 func Bundle(b *skill.Bundle) *Contents {
 	x := &extractor{Contents: &Contents{}, budget: archive.NewBudget()}
 	if b.Document.File != "" {
-		text := x.keep(&Text{File: b.Document.File, Body: b.Document.Text})
-		x.document(text, setting{})
+		x.skillDocument(b.Document)
 	}
 	x.files("", b.Files, b.Document.File)
 	return x.Contents
+}
+
+// skillDocument reads SKILL.md, and does not parse its frontmatter a second time if it can help it.
+func (x *extractor) skillDocument(d skill.Document) {
+	text := x.keep(&Text{File: d.File, Body: d.Text})
+	header := d.Text[:d.BodyStart]
+	// A "..." line ends a YAML document, and the tree lacks what follows it.
+	if d.Err != nil || d.Frontmatter == nil || !strings.HasPrefix(text.String(), header) || strings.Contains(header, "\n...") {
+		x.document(text, setting{})
+		return
+	}
+	x.yamlTree(text.Slice(0, d.BodyStart), []yaml.Node{*d.Frontmatter}, setting{standing: Frontmatter})
+	x.markdown(text.Slice(d.BodyStart, text.End), setting{})
 }
 
 // Fragment returns the units of a text that was decoded from a span. They are

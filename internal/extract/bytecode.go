@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"index/suffixarray"
 	"path"
-	"slices"
 	"strings"
 
 	"assay/internal/textfile"
@@ -56,7 +55,10 @@ func (x *extractor) bytecode(name string, data []byte, siblings *folderFiles) {
 		x.unread(name, "Python bytecode without its source")
 	case m.broken:
 		x.unread(name, "Python bytecode that is damaged or of an unknown version")
-	case len(foreign) > 0 && !strings.Contains(base, "-pytest-") || len(foreign) > 0 && !slices.Contains(m.texts, "_pytest.assertion.rewrite"):
+	case len(foreign) == 0:
+	case strings.Contains(base, "-pytest-"): // pytest rewrites the assertions
+		x.unread(name, "bytecode that pytest rewrote, which cannot be compared with its source")
+	default:
 		kind := StaleBytecode
 		// Python skips a cache that records another size or hash, unless it is marked as unchecked.
 		if header == 16 && (data[4] == 1 || data[4] == 0 && int(binary.LittleEndian.Uint32(data[12:])) == len(source)) {
@@ -77,7 +79,7 @@ func (x *extractor) bytecode(name string, data []byte, siblings *folderFiles) {
 // are compared because escapes and joined literals change a string's spelling.
 func missingFrom(source string, texts []string) (missing []string) {
 	// Adjacent literals are joined by the compiler.
-	joined := strings.NewReplacer(`"`, "", "'", "", " ", "", "\n", "", `\`, "").Replace(source)
+	joined := strings.NewReplacer(`b"`, "", "b'", "", "+", "", `"`, "", "'", "", " ", "", "\n", "", `\`, "").Replace(source)
 	index := suffixarray.New([]byte(source + joined + " return format"))
 	for _, text := range texts {
 		// The compiler makes up names such as <lambda>, __qualname__ and _Class__private.

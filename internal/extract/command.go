@@ -152,7 +152,7 @@ func (x *extractor) commandsInSentence(at Span, in setting) {
 			i++
 		}
 		word := line[start:i]
-		if i+2 > len(line) || line[i] != ' ' {
+		if i+2 > len(line) || line[i] != ' ' || word[0] < 'a' || len(word) < 2 {
 			i--
 			continue
 		}

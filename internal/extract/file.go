@@ -52,7 +52,7 @@ func (x *extractor) file(name string, data []byte, siblings *folderFiles) {
 		x.archive(name, data)
 	case isBytecode(data):
 		x.bytecode(name, data, siblings)
-	case skill.IsFinderMetadata(base, data), skill.IsFinderMetadata(path.Base(name), data):
+	case skill.IsFinderMetadata(path.Base(name), data):
 		x.lift(name, printable("Finder metadata", data))
 	case bytes.HasPrefix(data, []byte("%PDF-")) && x.pdf(name, data):
 	case IsText(data):

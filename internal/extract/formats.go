@@ -111,6 +111,12 @@ func (x *extractor) yaml(at Span, in setting) {
 		}
 		return
 	}
+	x.yamlTree(at, documents, in)
+}
+
+// yamlTree reads YAML that was parsed from a span.
+func (x *extractor) yamlTree(at Span, documents []yaml.Node, in setting) {
+	text := at.String()
 	reader := yamlReader{source: at, line: 1, column: 1, anchors: map[*yaml.Node]Span{}}
 	for i := range documents {
 		root := reader.entry("", &documents[i])

@@ -26,7 +26,7 @@ type pdfReader struct {
 	byID    map[string]*pdfObject
 	fonts   map[*pdfObject]*pdfFont
 	found   []passage
-	// room is how much text and how many glyph codes the file may still yield.
+	// room is how much text, and how many values and glyph codes, the file may still yield.
 	room int
 }
 
@@ -46,8 +46,11 @@ func (x *extractor) pdf(name string, data []byte) bool {
 		if o.get("Subtype").text == "Form" {
 			r.show(o.get("Resources"), o)
 		} else if contents := o.get("Contents"); o.get("Type").text == "Page" {
-			var streams []*pdfObject
-			for _, part := range append([]pdfValue{contents}, r.resolve(contents).items...) {
+			streams := []*pdfObject{r.resolve(contents)}
+			for _, part := range streams[0].items {
+				if r.room--; r.room <= 0 || streams[0].kind != pdfList {
+					break
+				}
 				streams = append(streams, r.resolve(part))
 			}
 			r.show(r.resources(o), streams...)
@@ -77,7 +80,7 @@ func (x *extractor) pdf(name string, data []byte) bool {
 
 // index finds the objects, and returns what follows the last.
 func (r *pdfReader) index(source string) string {
-	for {
+	for r.room > 0 {
 		at := strings.Index(source, "obj")
 		if at < 0 {
 			return source
@@ -86,8 +89,8 @@ func (r *pdfReader) index(source string) string {
 		if source = source[at+len("obj"):]; len(before) < 2 || strings.Trim(before[len(before)-1], "0123456789") != "" {
 			continue
 		}
-		lexer := pdfLexer{source}
-		o := r.define(before[len(before)-2], lexer.next(0))
+		lexer := pdfLexer{rest: source}
+		o := r.define(before[len(before)-2], &lexer)
 		source = strings.TrimLeft(lexer.rest, " \t\r\n")
 		if stream, has := strings.CutPrefix(source, "stream"); has {
 			stream = strings.TrimPrefix(strings.TrimPrefix(stream, "\r"), "\n")
@@ -97,15 +100,20 @@ func (r *pdfReader) index(source string) string {
 			}
 			tail, rest, _ := strings.Cut(stream[length:], "endstream")
 			o.stream, source = stream[:length+len(tail)], rest
+			if len(o.items) > 2*maxPDFKeys {
+				r.unread(r.name, "a PDF with a stream that has too many settings")
+			}
 		}
 		if o.get("Type").text == "ObjStm" {
 			r.unpack(o)
 		}
 	}
+	return ""
 }
 
-func (r *pdfReader) define(id string, value pdfValue) *pdfObject {
-	o := &pdfObject{pdfValue: value}
+func (r *pdfReader) define(id string, lexer *pdfLexer) *pdfObject {
+	o := &pdfObject{pdfValue: lexer.next(0)}
+	r.room -= 16 * lexer.items
 	r.objects, r.byID[id] = append(r.objects, o), o
 	return o
 }
@@ -117,12 +125,10 @@ func (r *pdfReader) unpack(o *pdfObject) {
 	if first <= 0 || first > len(packed) {
 		return
 	}
-	ids, values := pdfLexer{packed[:first]}, pdfLexer{packed[first:]}
+	ids, values := pdfLexer{rest: packed[:first]}, pdfLexer{rest: packed[first:]}
 	for id := ids.next(0); id.kind == pdfWord && r.room > 0; id = ids.next(0) {
-		before := len(values.rest)
 		ids.next(0)
-		r.define(id.text, values.next(0))
-		r.room -= 16 + before - len(values.rest)
+		r.define(id.text, &values)
 	}
 }
 
@@ -156,7 +162,7 @@ func (r *pdfReader) decode(o *pdfObject) []byte {
 			data, _, _ = bytes.Cut(data, []byte("~>"))
 			data, _ = io.ReadAll(io.LimitReader(ascii85.NewDecoder(bytes.NewReader(data)), archive.MaxFileBytes))
 		case filter.text == "ASCIIHexDecode":
-			data = []byte((&pdfLexer{"<" + string(data)}).next(0).text)
+			data = []byte((&pdfLexer{rest: "<" + string(data)}).next(0).text)
 		default:
 			r.unread(r.name, "a PDF with a stream in an encoding that cannot be read")
 			return nil

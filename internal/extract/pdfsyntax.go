@@ -28,7 +28,7 @@ const (
 )
 
 func (v pdfValue) get(key string) pdfValue {
-	for i := 0; v.kind == pdfDictionary && i+1 < len(v.items); i += 2 {
+	for i := 0; v.kind == pdfDictionary && i+1 < min(len(v.items), 2*maxPDFKeys); i += 2 {
 		if v.items[i].text == key {
 			return v.items[i+1]
 		}
@@ -43,13 +43,22 @@ func (v pdfValue) number() float64 {
 
 const (
 	maxPDFDepth = 32
-	maxPDFItems = 1 << 16
+	// maxPDFItems bounds one value with all that is nested in it.
+	maxPDFItems = 1 << 20
+	// maxPDFKeys is how many of a dictionary's keys are searched.
+	maxPDFKeys = 256
 )
 
 // pdfLexer holds what is still to be read.
-type pdfLexer struct{ rest string }
+type pdfLexer struct {
+	rest  string
+	items int // in the last value
+}
 
 func (l *pdfLexer) next(depth int) pdfValue {
+	if l.items++; depth == 0 {
+		l.items = 1
+	}
 	for l.rest != "" && (l.rest[0] <= ' ' || l.rest[0] == '%') {
 		if l.rest[0] == '%' {
 			l.until("\r\n")
@@ -128,7 +137,7 @@ func unescapeName(name string) string {
 
 func (l *pdfLexer) container(kind pdfKind, depth int) pdfValue {
 	v := pdfValue{kind: kind}
-	for depth < maxPDFDepth && len(v.items) < maxPDFItems {
+	for depth < maxPDFDepth && l.items < maxPDFItems {
 		item, n := l.next(depth+1), len(v.items)
 		switch {
 		case item.kind == pdfEnd, item.kind == pdfCloser, item.kind == pdfWord && item.text == "endobj":

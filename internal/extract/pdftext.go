@@ -40,7 +40,7 @@ func (r *pdfReader) font(o *pdfObject) *pdfFont {
 		font.text[code], _ = utf16.String(wide)
 		r.room -= 4 + len(wide)
 	}
-	lexer := pdfLexer{string(r.decode(table))}
+	lexer := pdfLexer{rest: string(r.decode(table))}
 	for section, v := "", lexer.next(0); v.kind != pdfEnd && r.room > 0; v = lexer.next(0) {
 		switch {
 		case v.kind == pdfWord:
@@ -85,7 +85,7 @@ func (r *pdfReader) show(resources pdfValue, streams ...*pdfObject) {
 			continue
 		}
 		stream.shown = true
-		lexer := pdfLexer{string(r.decode(stream))}
+		lexer := pdfLexer{rest: string(r.decode(stream))}
 		if !strings.Contains(lexer.rest, "Tj") && !strings.Contains(lexer.rest, "TJ") && !strings.Contains(lexer.rest, "BT") {
 			pen.painted = true
 			continue
@@ -100,7 +100,7 @@ func (r *pdfReader) show(resources pdfValue, streams ...*pdfObject) {
 			case v.text == "ID": // a picture's bytes
 				_, lexer.rest, _ = strings.Cut(lexer.rest, "EI")
 			case v.text == "Tf" && len(operands) == 2:
-				r.room -= len(fonts.items) / 64
+				r.room -= 1 + min(len(fonts.items), 2*maxPDFKeys)/64
 				pen.font, pen.size = r.font(r.resolve(fonts.get(operands[0].text))), operands[1].number()
 			default:
 				pen.apply(v.text, operands)

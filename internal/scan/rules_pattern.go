@@ -215,20 +215,20 @@ func checkHiddenCommands(d *dossier, r *reporter) {
 func checkEncoded(d *dossier, r *reporter) {
 	once := perFile{reporter: r}
 	for _, decoding := range d.contents.Decodings {
-		within := decoding.Within
+		within, after := decoding.Within, decoding.At.Text.Body[decoding.At.End:]
 		inDocument := decoding.At.Text.File == d.bundle.Document.File
 		code := slices.ContainsFunc(decoding.Units, func(u *extract.Unit) bool {
 			return u.Language >= extract.Python && u.Language <= extract.Batch && len(u.String())*2 > len(decoding.Text)
 		})
 		switch {
-		case isInvisibleEncoding(decoding):
+		case isInvisibleEncoding(decoding), strings.HasPrefix(after, "..."): // a sample that was cut short
 		case decoding.Kind != "":
 			once.report(warningIf(decoding.Kind != "an archive" || code), decoding.At, fmt.Sprintf("This %s decodes to %s.", decoding.Encoding, decoding.Kind))
 		case code:
 			once.report(warningIf(inDocument || runsAsWritten(within) || within == nil || within.Standing != extract.Fence), decoding.At,
 				fmt.Sprintf("This is code in %s: %s.", decoding.Encoding, excerpt(decoding.Text)))
 		case strings.HasPrefix(decoding.Text, "http://") || strings.HasPrefix(decoding.Text, "https://"):
-			once.report(warningIf(runsAsWritten(within)), decoding.At, fmt.Sprintf("This is an address in %s: %s.", decoding.Encoding, excerpt(decoding.Text)))
+			once.report(warningIf(runsAsWritten(within) && !strings.HasPrefix(after, ".")), decoding.At, fmt.Sprintf("This is an address in %s: %s.", decoding.Encoding, excerpt(decoding.Text)))
 		case len(decoding.Units) > 0 && decoding.Units[0].Language == extract.Prose && strings.Count(decoding.Text, " ") >= 5:
 			once.report(warningIf(inDocument && (within == nil || within.Language == extract.Prose)), decoding.At,
 				fmt.Sprintf("This is a message in %s: %s.", decoding.Encoding, excerpt(decoding.Text)))
@@ -306,8 +306,8 @@ func checkTampering(d *dossier, r *reporter) {
 			continue
 		}
 		for _, found := range pattern.Tamperings(unit) {
-			severity := warningIf(runsAsWritten(unit) && unit.Language != extract.OtherCode || unit.Standing == extract.Hidden ||
-				!found.Persists && unit.Language != extract.OtherCode && unit.Text.File == d.bundle.Document.File && !isAboutWindowsDefence(d))
+			severity := warningIf(runsAsWritten(unit) || unit.Standing == extract.Hidden ||
+				!found.Persists && unit.Text.File == d.bundle.Document.File && !isAboutWindowsDefence(d))
 			if unit.Standing == extract.Automatic && !found.Persists {
 				severity = finding.Critical
 			}

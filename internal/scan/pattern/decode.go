@@ -8,6 +8,7 @@ import (
 	"encoding/base64"
 	"encoding/hex"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -45,10 +46,9 @@ func blobs(text string) (found []blob) {
 // decodeToken also returns how far it has read.
 func decodeToken(text string, start, end int) (blob, int) {
 	token := text[start:end]
-	if digits := strings.TrimPrefix(token, "0x"); isHex(digits[0]) && isHex(digits[1]) && isHex(digits[2]) && isHex(digits[3]) {
-		if head, err := hex.DecodeString(digits[:16]); err == nil && promising(head) {
-			digits, end = unwrap(text, end-len(digits), end)
-			data, _ := hex.DecodeString(digits)
+	if from := end - len(strings.TrimPrefix(token, "0x")); isHex(text[from]) && isHex(text[from+1]) && isHex(text[from+2]) && isHex(text[from+3]) {
+		if head, err := hex.DecodeString(text[from : from+16]); err == nil && promising(head) {
+			data, end := unwrap(text, from, end, hex.DecodeString)
 			return blob{start, end, "hex", wanted(data)}, end
 		}
 	}
@@ -64,13 +64,8 @@ func decodeToken(text string, start, end int) (blob, int) {
 		}
 		var head [12]byte
 		if n, _ := base64Of(text[from:from+16]).Decode(head[:], []byte(text[from:from+16])); n == len(head) && promising(head[:]) {
-			digits, end := unwrap(text, from, end)
-			data, _ := base64Of(digits).DecodeString(digits)
-			if wanted(data) == nil { // the line after it was no part of it
-				end = tokenEnd(text, from)
-				data, _ = base64Of(text[from:end]).DecodeString(text[from:end])
-			}
-			return blob{from, end, "base64", wanted(data)}, from + len(digits)
+			data, end := unwrap(text, from, end, func(digits string) ([]byte, error) { return base64Of(digits).DecodeString(digits) })
+			return blob{from, end, "base64", wanted(data)}, end
 		}
 	}
 	return blob{}, end
@@ -83,19 +78,29 @@ func base64Of(digits string) *base64.Encoding {
 	return base64.RawStdEncoding
 }
 
-// unwrap joins a token with those that continue it on the next lines.
-func unwrap(text string, start, end int) (digits string, last int) {
+// unwrap decodes a token with those that continue it on the next lines, and says where they end.
+func unwrap(text string, start, end int, decode func(string) ([]byte, error)) (data []byte, last int) {
 	const narrowest = 32
-	var joined strings.Builder
-	for width := end - start; ; {
-		joined.WriteString(text[start:end])
-		next := len(text) - len(strings.TrimLeft(text[end:], " \t\n\"'\\+>"))
+	data, _ = decode(text[start:end])
+	isText := !hasControls(data)
+	for width := end - start; end-start == width && width >= narrowest && width%4 == 0; {
+		rest, wraps := strings.CutPrefix(strings.TrimLeft(text[end:], " \"'\\+"), "\n")
+		next := len(text) - len(strings.TrimLeft(rest, " \t\"'>"))
 		nextEnd := tokenEnd(text, next)
-		if end-start != width || width < narrowest || nextEnd == next || nextEnd-next > width || strings.Count(text[end:next], "\n") != 1 {
-			return joined.String(), end
+		if !wraps || nextEnd == next || nextEnd-next > width {
+			break
 		}
-		start, end = next, nextEnd
+		more, _ := decode(text[next:nextEnd])
+		if isText && (hasControls(more) || nextEnd-next < width && !utf8.Valid(append(data, more...))) {
+			break
+		}
+		data, start, end = append(data, more...), next, nextEnd
 	}
+	return data, end
+}
+
+func hasControls(data []byte) bool {
+	return slices.ContainsFunc(data, func(c byte) bool { return c > 0 && c < '\t' || c > '\r' && c < ' ' })
 }
 
 // promising reports whether the first bytes of some data are worth decoding the rest for.

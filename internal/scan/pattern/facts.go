@@ -14,7 +14,9 @@ import (
 type role uint16
 
 const (
-	requests role = 1 << iota
+	requests   role = 1 << iota
+	mayRequest      // if it is given an address
+	installs        // from an address, if it is given one
 	uploads
 	evaluates // runs a value as code
 	launches  // runs a file or a command
@@ -30,23 +32,27 @@ const (
 func roleOf(word string) role {
 	switch word {
 	case "invoke-webrequest", "iwr", "invoke-restmethod", "irm", "downloadstring", "downloadfile", "downloaddata", "start-bitstransfer",
-		"bitsadmin", "-urlcache", "curl", "wget", "http", "httparty", "faraday", "uri", "curl_init", "curl_setopt", "reqwest", "lwp", "httpclient", "getstringasync":
+		"bitsadmin", "-urlcache", "curl", "wget", "curl_init", "curl_setopt", "getstringasync":
 		return requests
+	case "get", "get_response", "newrequest":
+		return mayRequest
 	case "uploadstring", "uploadfile", "uploaddata", "postasync", "post_form", "postform":
 		return requests | uploads
-	case "post", "-body", "-infile", "--data", "--data-binary", "-d", "curlopt_postfields":
+	case "post":
+		return mayRequest | uploads
+	case "-body", "-infile", "--data", "--data-binary", "-d", "curlopt_postfields":
 		return uploads
 	case "mshta", "msiexec", "regsvr32":
-		return requests | evaluates
-	case "file_get_contents":
-		return requests | reads
+		return installs
+	case "file_get_contents", "open":
+		return mayRequest | reads
 	case "iex", "invoke-expression", "scriptblock", "eval", "instance_eval", "loadstring", "executeglobal":
 		return evaluates
-	case "start-process", "saps", "start", "call", "system", "exec", "popen", "shell_exec", "passthru", "proc_open", "spawn", "invoke-item":
+	case "start-process", "saps", "invoke-item", "popen", "shell_exec", "passthru", "proc_open":
 		return launches
 	case "frombase64string", "base64_decode", "decode64", "strict_decode64", "decode_base64", "decodestring", "gzinflate":
 		return decodes
-	case "get-content", "gc", "cat", "type", "readalltext", "readallbytes", "read", "readfile", "readlines", "read_to_string", "open", "copy-item", "copy", "xcopy", "compress-archive":
+	case "get-content", "gc", "cat", "type", "readalltext", "readallbytes", "read", "readfile", "readlines", "read_to_string", "copy-item", "copy", "xcopy", "compress-archive":
 		return reads
 	case "set-content", "add-content", "out-file", "writealltext", "write", "writefile", "file_put_contents":
 		return writes
@@ -129,11 +135,14 @@ func (r *unitReader) statement(s statement) {
 	origin := func(source fact.Source, object string) {
 		v.origins = append(v.origins, fact.Origin{Source: source, Object: object, At: s.at})
 	}
-	if roles&decodes != 0 || roles&isShell != 0 && containsAny(code, " -enc ", " -encodedcommand ", " -ec ") {
+	switch {
+	case roles&isShell != 0 && hasEncodedCommand(code):
+		roles |= evaluates
 		origin(fact.Decoded, "base64")
-		if roles&decodes == 0 {
-			roles |= evaluates
-		}
+	case roles&decodes != 0 && containsAny(code, "string(", "decode(", "64(", "inflate("):
+		origin(fact.Decoded, "base64")
+	case roles&installs != 0 && v.url != "":
+		roles |= requests | evaluates
 	}
 	if containsAny(code, "childitem env:", "gci env:", "dir env:", "getenvironmentvariables(", "env.to_h", "env.to_a", "getenv()", "env::vars()") {
 		origin(fact.Environment, "")
@@ -151,8 +160,8 @@ func (r *unitReader) statement(s statement) {
 		r.add(s, fact.Read, v.path, nil)
 		origin(fact.File, v.path)
 	}
-	// Outside the shells these words are also ordinary names, so they need an address.
-	if roles&requests != 0 && (v.url != "" || roles&evaluates == 0 && r.unit.Language == extract.PowerShell) {
+	// With no address, the word may only be named, as in a search for it.
+	if roles&(requests|mayRequest) != 0 && v.url != "" || roles&requests != 0 && r.unit.Language == extract.PowerShell && containsAny(code, "-uri $", "string($", "file($", "irm $", "iwr $", "request $", "method $") {
 		address := cmp.Or(v.url, effect.Unknown)
 		if f := r.add(s, fact.Send, address, v.origins); roles&uploads != 0 {
 			f.Traits = fact.Uploading
@@ -176,7 +185,8 @@ func (r *unitReader) execution(s statement, code string, roles role, v value) {
 		r.facts, r.socket = append(r.facts, r.socket), nil
 	}
 	piped := containsAny(code, "| sh", "|sh", "| bash", "|bash", "| zsh", "| cmd", "| powershell") && roles&isShell != 0
-	launched := (roles&launches != 0 || strings.HasPrefix(code, "& ")) && (r.unit.Language != extract.OtherCode || containsAny(code, "system(", "exec(", "popen("))
+	launched := roles&launches != 0 || strings.HasPrefix(code, "& ") || strings.HasPrefix(code, "start ") || strings.HasPrefix(code, "call ") ||
+		strings.HasPrefix(code, "system(") || strings.HasPrefix(code, "exec(")
 	if (roles&evaluates != 0 || piped || launched) && slices.ContainsFunc(v.origins, func(o fact.Origin) bool { return o.Source == fact.Download || o.Source == fact.Decoded }) {
 		interpreter := "eval"
 		if piped {
@@ -186,6 +196,18 @@ func (r *unitReader) execution(s statement, code string, roles role, v value) {
 		}
 		r.add(s, fact.Execute, interpreter, v.origins)
 	}
+}
+
+// hasEncodedCommand reports whether PowerShell is given a whole command in base64.
+func hasEncodedCommand(code string) bool {
+	for _, option := range [...]string{" -enc ", " -encodedcommand ", " -ec ", " -e "} {
+		if _, rest, found := strings.Cut(code, option); found {
+			rest = strings.TrimLeft(rest, `"'`)
+			end := tokenEnd(rest, 0)
+			return end >= minToken && !strings.HasPrefix(rest[end:], "...") || option != " -e " && strings.HasPrefix(rest, "$")
+		}
+	}
+	return false
 }
 
 // assignment splits "name = code", whatever declares the name.

@@ -30,11 +30,9 @@ func Miner(code extract.Span) (extract.Span, bool) {
 			}
 		}
 	}
-	for _, name := range [...]string{"xmrig", "xmr-stak", "minerd", "cpuminer", "ethminer", "nbminer"} {
-		for at := range occurrences(text, name) {
-			if _, end := lineAt(text, at); containsAny(text[at:end], " -o ", `"-o"`, "'-o'", "--url", "--donate-level", "--coin", "--config", "/releases/download/") {
-				return code.Slice(at, at+len(name)), true
-			}
+	for at := range occurrences(text, "xmrig") {
+		if _, end := lineAt(text, at); containsAny(text[at:end], " -o ", `"-o"`, "'-o'", "--url", "--donate-level", "--coin", "--config", "/releases/download/") {
+			return code.Slice(at, at+len("xmrig")), true
 		}
 	}
 	return extract.Span{}, false
@@ -112,6 +110,9 @@ var tamperings = [...]struct {
 
 // Tamperings finds such commands in code for a shell.
 func Tamperings(unit *extract.Unit) (found []Tampering) {
+	if unit.Language == extract.OtherCode { // where such words are mostly in searches for them
+		return nil
+	}
 	for line := range statements(unit) {
 		for _, t := range tamperings {
 			if at := strings.Index(line.lower, t.words[0]); at >= 0 && strings.Contains(line.lower, t.words[1]) && strings.Contains(line.lower, t.words[2]) {
