@@ -101,6 +101,7 @@ func binaryCases() []binaryCase {
 		{"font.ttf", "\x00\x01\x00\x00\x00\x01\x00\x00\x00\x00\x00\x00name" + number(0) + number(28) + number(len(note)) + note, hidden, ""},
 		{"tool", "\x7fELF" + strings.Repeat("\x00", 60), nil, "a Linux executable"},
 		{"noisy.sh", "echo hello\n" + strings.Repeat("\x01\x00\x02", 50), []string{"1 shell script: echo hello"}, "cannot be analysed"},
+		{"SKILL.md", "Notes\n" + zipped(), []string{"1 prose paragraph: Notes\nPK\x05\x06"}, "cannot be analysed"},
 		{"deep.zip", deep, script, ""},
 		{"deeper.zip", zipped("a.zip", deep), nil, "nested more than 4 deep"},
 		{"escape.zip", zipped("../a.sh", "ls -l"), nil, "outside its folder"},

@@ -34,12 +34,14 @@ func (f *folderFiles) find(name string) ([]byte, bool) {
 	return f.files[i].Data, true
 }
 
-// files reads every file but the one that is done.
+// files reads every file but the one whose text is done.
 func (x *extractor) files(prefix string, files []skill.File, done string) {
 	siblings := &folderFiles{prefix, files}
 	for _, f := range files {
 		if f.Path != done {
 			x.file(prefix+f.Path, f.Data, siblings)
+		} else if !IsText(f.Data) {
+			x.binary(f.Path, f.Data)
 		}
 	}
 }

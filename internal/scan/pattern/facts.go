@@ -159,6 +159,7 @@ func (r *unitReader) statement(s statement) {
 	case roles&(reads|uploads) != 0:
 		r.add(s, fact.Read, v.path, nil)
 		origin(fact.File, v.path)
+		v.path = "" // the value is now what the file holds
 	}
 	// With no address, the word may only be named, as in a search for it.
 	if roles&(requests|mayRequest) != 0 && v.url != "" || roles&requests != 0 && r.unit.Language == extract.PowerShell && containsAny(code, "-uri $", "string($", "file($", "irm $", "iwr $", "request $", "method $") {
