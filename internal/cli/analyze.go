@@ -57,8 +57,8 @@ func newAnalyzeCommand() *cobra.Command {
 
 func (t *tester) analyze(ctx context.Context, b *skill.Bundle, writerName, judgeName string) (evidence.SkillTest, error) {
 	result := newSkillTest(b)
-	settings, err := t.config(b)
-	if err != nil || !passesLint(&result, b, settings) {
+	settings, err := t.lint(&result, b)
+	if err != nil || len(result.Lint) > 0 {
 		return result, err
 	}
 	name, data, err := readCaseFile(b, "", activation.ScenarioFiles)

@@ -58,7 +58,7 @@ func newEvalCommand() *cobra.Command {
 
 func (t *tester) evaluate(ctx context.Context, b *skill.Bundle, cases []activation.Case, judge string) (evidence.SkillTest, error) {
 	result := newSkillTest(b)
-	settings, err := t.config(b)
+	settings, err := t.configs.Find(b.Dir)
 	if err != nil {
 		return result, err
 	}

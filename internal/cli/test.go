@@ -16,7 +16,6 @@ import (
 	"assay/internal/config"
 	"assay/internal/evidence"
 	"assay/internal/finding"
-	"assay/internal/lint"
 	"assay/internal/skill"
 	"assay/internal/store"
 )
@@ -128,20 +127,24 @@ func readCaseFile(b *skill.Bundle, given string, names []string) (name string, d
 	return "", nil, nil
 }
 
-// passesLint fails the result if the skill has lint errors, with which an agent may not even list it.
-func passesLint(result *evidence.SkillTest, b *skill.Bundle, settings config.Config) bool {
-	result.Lint = slices.DeleteFunc(lint.Bundle(b, settings), func(f finding.Finding) bool { return f.Severity != finding.Error })
+// lint fails the result if the skill has lint errors, with which an agent may not even list it.
+func (t *tester) lint(result *evidence.SkillTest, b *skill.Bundle) (config.Config, error) {
+	outcome := t.linter.lint(b)
+	if outcome.err != nil {
+		return config.Config{}, outcome.err
+	}
+	result.Lint = slices.DeleteFunc(outcome.Findings, func(f finding.Finding) bool { return f.Severity != finding.Error })
 	if len(result.Lint) > 0 {
 		result.Status, result.Reason = evidence.TestFailed, "not run, because of lint errors"
 	}
-	return len(result.Lint) == 0
+	return t.configs.Find(b.Dir)
 }
 
 // test lints a skill and replays its scenarios. With keep, a finished replay is stored.
 func (t *tester) test(ctx context.Context, b *skill.Bundle, scenarios []activation.Scenario, keep bool) (evidence.SkillTest, error) {
 	result := newSkillTest(b)
-	settings, err := t.config(b)
-	if err != nil || !passesLint(&result, b, settings) {
+	settings, err := t.lint(&result, b)
+	if err != nil || len(result.Lint) > 0 {
 		return result, err
 	}
 	runner, err := t.runner(ctx, b, settings)

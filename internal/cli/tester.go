@@ -36,12 +36,11 @@ type tester struct {
 
 	installed map[string]*agent.Agent
 	library   []*skill.Bundle
-	configs   config.Finder
-	warn      func(error)
+	*linter
 }
 
 func newTester() *tester {
-	return &tester{repeat: 1, installed: map[string]*agent.Agent{}, warn: warnOnce()}
+	return &tester{repeat: 1, installed: map[string]*agent.Agent{}, linter: &linter{warn: warnOnce()}}
 }
 
 func testerFlags(cmd *cobra.Command) *tester {
@@ -83,14 +82,6 @@ func (t *tester) begin(cmd *cobra.Command) (context.Context, context.CancelFunc,
 	}
 	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
 	return ctx, stop, nil
-}
-
-func (t *tester) config(b *skill.Bundle) (config.Config, error) {
-	settings, err := t.configs.Find(b.Dir)
-	for _, warning := range settings.Warnings {
-		t.warn(errors.New(warning))
-	}
-	return settings, err
 }
 
 // runner finds the agents, so that a missing one is known before anything is spent.
