@@ -3,8 +3,11 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"os"
+	"os/signal"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -60,7 +63,9 @@ func newApproveCommand() *cobra.Command {
 			return err
 		}
 		progress := report.NewProgress(cmd.ErrOrStderr(), "Approving", len(refs))
-		results, err := judge.ApproveAll(cmd.Context(), refs, x, progress.Step)
+		ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
+		defer stop()
+		results, err := judge.ApproveAll(ctx, refs, x, progress.Step)
 		progress.Clear()
 		if err != nil {
 			return err

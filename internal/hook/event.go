@@ -147,4 +147,3 @@ func isNamed(dir, name string) bool {
 	data, _ := os.ReadFile(file) // Claude Code cannot read it either
 	return name != "" && strings.EqualFold(skill.Parse(skill.File{Data: data}).Name, name)
 }
-

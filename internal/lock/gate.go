@@ -1,6 +1,7 @@
 package lock
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -33,7 +34,7 @@ func (j *Judge) Gate(ctx context.Context, b *skill.Bundle, options GateOptions) 
 	switch {
 	case entry == nil:
 		j.gateUnapproved(c, &Entry{})
-		c.Change.Effects, c.Requests = compare(nil, c.bundle, c.assessment, c.now).Effects, effect.Set(c.now.Requested)
+		c.Effects, c.Requests = compare(nil, c.bundle, c.assessment, c.now).Effects, effect.Set(c.now.Requested)
 		c.refuse(New, approveRemedy, "It is not in the lock.")
 	case entry.Hash != c.Hash:
 		c.Change = compare(entry, c.bundle, c.assessment, c.now)
@@ -70,7 +71,7 @@ func (r *Result) refuseChange() {
 }
 
 func (c *candidate) widensSilently(old *Entry) bool {
-	return len(c.Change.Effects) > 0 && old.Manifest == c.now.Manifest && slices.Equal(old.Requested, c.now.Requested)
+	return len(c.Effects) > 0 && old.Manifest == c.now.Manifest && slices.Equal(old.Requested, c.now.Requested)
 }
 
 // gateApproved judges a skill whose hash is the one in the lock.
@@ -180,7 +181,7 @@ func staleness(recorded, current Proof) string {
 	case recorded.AgentVersion != current.AgentVersion:
 		return "the agent's version was " + recorded.AgentVersion + " and is now " + current.AgentVersion
 	case recorded.Model != current.Model:
-		return "the model was " + recorded.Model + " and is now " + current.Model
+		return "the model was " + cmp.Or(recorded.Model, "the agent's own") + " and is now " + current.Model
 	}
 	return "its key is not that of this skill and today's fixtures"
 }

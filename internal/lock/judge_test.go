@@ -1,6 +1,8 @@
 package lock
 
 import (
+	"context"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -9,6 +11,8 @@ import (
 	"assay/internal/finding"
 	"assay/internal/policy"
 	"assay/internal/skill"
+	"assay/internal/source"
+	"assay/internal/textfile"
 )
 
 var plain, rerun = GateOptions{}, GateOptions{Rerun: true}
@@ -206,4 +210,23 @@ func TestEntryCannotBePlanted(t *testing.T) {
 	results := p.GateAll(t.Context(), nil, GateOptions{Base: &Lock{}}, nil)
 	p.same(len(results), "1")
 	p.expect(results[0], []Cause{Untrusted})
+}
+
+func TestInterruptedTrialIsNotWaived(t *testing.T) {
+	p := newProject(t)
+	for _, name := range []string{"SKILL.md", "run.sh"} {
+		if err := textfile.Write(filepath.Join(p.Site.Dir(), "demo", name), nil, 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	refs, err := source.Find(p.Site.Dir())
+	if err != nil {
+		t.Fatal(err)
+	}
+	ctx, interrupt := context.WithCancel(t.Context())
+	interrupt()
+	p.trial.verdict = ""
+	if _, err := p.ApproveAll(ctx, refs, waiving, nil); err == nil || p.Site.Exists() {
+		t.Errorf("error %v, lock written %t", err, p.Site.Exists())
+	}
 }

@@ -2,6 +2,7 @@ package lock
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -68,6 +69,10 @@ func (j *Judge) ApproveAll(ctx context.Context, refs []source.Ref, x Exceptions,
 		})
 	}
 	for r := range source.Map(refs, func(b *skill.Bundle) Result { return j.Approve(ctx, b, x) }) {
+		// A trial that was interrupted must not pass for one that cannot run, and be waived.
+		if ctx.Err() != nil {
+			return nil, errors.Join(errors.New("interrupted; the skills that had passed are in the lock"), save())
+		}
 		results = append(results, r)
 		progress(r.Path)
 		if r.Passed() && r.Entry != j.Lock.Skills[r.Key] {
