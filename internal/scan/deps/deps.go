@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"assay/internal/extract"
+	"assay/internal/finding"
 	"assay/internal/scan/fact"
 	"assay/internal/skill"
 )
@@ -84,8 +85,9 @@ func (d *Dependency) Label() string { return cmp.Or(d.Name, d.Source, d.Registry
 
 // finder collects the dependencies of one bundle.
 type finder struct {
-	found []Dependency
-	seen  map[sighting]bool
+	found  []Dependency
+	unread []finding.Unread
+	seen   map[sighting]bool
 }
 
 // sighting is a dependency without its position in its file.
@@ -112,6 +114,7 @@ func (f *finder) add(d Dependency, within extract.Span) {
 }
 
 // Find returns a bundle's dependencies: those in manifests, then those in commands.
+// A manifest that it cannot read is added to the contents' Unread.
 func Find(_ *skill.Bundle, contents *extract.Contents, facts []*fact.Fact) []Dependency {
 	f := finder{seen: map[sighting]bool{}}
 	for _, text := range contents.Texts {
@@ -126,6 +129,7 @@ func Find(_ *skill.Bundle, contents *extract.Contents, facts []*fact.Fact) []Dep
 			f.command(spawn.Object, spawn.Args, spawn.At, spawn.Unit)
 		}
 	}
+	contents.Unread = append(contents.Unread, f.unread...)
 	return f.found
 }
 

@@ -33,6 +33,7 @@ var cases = []struct{ file, body, want string }{
 	{"requirements/dev.txt", "-i https://a.example/s\n-e git+https://b.example/r#egg=kit\n", "1:[https://a.example/s] 2:kit<git+https://b.example/r#egg=kit>"},
 	{"pyproject.toml", "[project]\ndependencies = [\n'httpx==0.27.0',\n'kit']\n[dependency-groups]\ndev = ['ruff', {include-group = 'x'}]\n[tool.uv.sources]\nkit = {git = 'https://b.example/r'}\n", "3:httpx@0.27.0 4:kit<https://b.example/r> 6:ruff"},
 	{"pyproject.toml", "[tool.poetry.dependencies]\npython = '^3'\nrich = '13.7.0'\nclick = {version = '^8'}\nmine = {path = '.'}\n", "4:click 3:rich@13.7.0"},
+	{"pyproject.toml", "source = 1\npackages = 2\n[project]\ndependencies = [3, 'a1']\n", "4:a1"},
 	{"Pipfile", "[packages]\nrich = '==13.7.0'\n", "2:rich@13.7.0"},
 	{"setup.py", "setup(install_requires=[\n'a1[x]==1.0', # 'no'\n\"b1\"], name='c1')\n", "2:a1@1.0 3:b1"},
 	{"environment.yml", "dependencies:\n  - gdal\n  - pip:\n    - rich==13.7.0\n  - scipy\n", "4:rich@13.7.0"},
@@ -63,6 +64,22 @@ func TestFind(t *testing.T) {
 				t.Errorf("%s %q:\n%s", c.file, body, diff)
 			}
 		}
+	}
+}
+
+func TestDeepManifestsDoNotOverflowTheStack(t *testing.T) {
+	for file, opening := range map[string]string{"pyproject.toml": "a=", "package.json": `{"dependencies":`} {
+		if found := find(file, opening+strings.Repeat("[", 2_000_000)); len(found) > 0 {
+			t.Errorf("%s: got %s", file, describe(found))
+		}
+	}
+}
+
+func TestPaddedManifestIsUnread(t *testing.T) {
+	text := &extract.Text{File: "Cargo.toml", Body: strings.Repeat("#=\n", maxTOMLKeys) + "[dependencies]\nserde = '1'"}
+	contents := &extract.Contents{Texts: []*extract.Text{text}}
+	if Find(nil, contents, nil); len(contents.Unread) != 1 {
+		t.Errorf("got %v", contents.Unread)
 	}
 }
 

@@ -2,140 +2,136 @@ package deps
 
 import (
 	"cmp"
+	"iter"
 	"maps"
 	"slices"
 	"strings"
 
-	"github.com/BurntSushi/toml"
+	"github.com/pelletier/go-toml/v2"
 
 	"assay/internal/extract"
+	"assay/internal/finding"
 )
 
-// tomlValue is a dependency or an index. Tools take either a string or a table for each.
-type tomlValue struct {
-	text, version, source, realName string
-	explicit                        bool
-	local                           bool
-}
+// tomlNode is any value in a TOML document. Tools take a string or a table in
+// the same place, and a stray type under one key must not hide the other keys.
+type tomlNode struct{ value any }
 
-func (v *tomlValue) UnmarshalTOML(value any) error {
-	switch value := value.(type) {
-	case string:
-		v.text, v.version = value, value
-	case []any:
-		if len(value) > 0 {
-			return v.UnmarshalTOML(value[0])
-		}
-	case map[string]any:
-		field := func(key string) string { text, _ := value[key].(string); return text }
-		v.version, v.source, v.realName = field("version"), cmp.Or(field("git"), field("url"), field("file")), field("package")
-		if revision := cmp.Or(field("rev"), field("ref")); v.source != "" && revision != "" {
-			v.source += "@" + revision
-		}
-		v.local = field("path") != "" || value["workspace"] == true
-		v.explicit = value["explicit"] == true || field("priority") == "explicit"
+// maxTOMLKeys bounds the parser's time, which grows with the square of a table's keys.
+const maxTOMLKeys = 10_000
+
+func (f *finder) parseTOML(document string, at extract.Span) tomlNode {
+	if strings.Count(document, "=")+strings.Count(document, "[")+strings.Count(document, ".") > maxTOMLKeys {
+		f.unread = append(f.unread, finding.Unread{File: at.Text.File, Reason: "the manifest is too large or too deeply nested for its dependencies to be read"})
+		return tomlNode{}
 	}
-	return nil
-}
-
-type tomlTable map[string]tomlValue
-
-type uvSettings struct {
-	Sources         tomlTable
-	Index           []tomlValue
-	IndexURL        string   `toml:"index-url"`
-	ExtraIndexURL   []string `toml:"extra-index-url"`
-	DevDependencies []string `toml:"dev-dependencies"`
-}
-
-// pythonManifest is a pyproject.toml, a Pipfile, a uv.toml or a script's metadata.
-type pythonManifest struct {
-	uvSettings
-	Dependencies []string
-	Project      struct {
-		Dependencies []string
-		Optional     map[string][]string `toml:"optional-dependencies"`
+	var root any
+	if toml.Unmarshal([]byte(document), &root) != nil {
+		return tomlNode{} // an installer refuses it too
 	}
-	Groups map[string][]tomlValue      `toml:"dependency-groups"`
-	Build  struct{ Requires []string } `toml:"build-system"`
-	Tool   struct {
-		UV     uvSettings
-		Poetry struct {
-			Dependencies tomlTable
-			Dev          tomlTable `toml:"dev-dependencies"`
-			Group        map[string]struct{ Dependencies tomlTable }
-			Source       []tomlValue
+	return tomlNode{root}
+}
+
+func (n tomlNode) get(path ...string) tomlNode {
+	for _, key := range path {
+		table, _ := n.value.(map[string]any)
+		n.value = table[key]
+	}
+	return n
+}
+
+func (n tomlNode) text(path ...string) string {
+	text, _ := n.get(path...).value.(string)
+	return text
+}
+
+func (n tomlNode) items() (items []tomlNode) {
+	list, _ := n.value.([]any)
+	for _, item := range list {
+		items = append(items, tomlNode{item})
+	}
+	return items
+}
+
+func (n tomlNode) members() iter.Seq2[string, tomlNode] {
+	return func(yield func(string, tomlNode) bool) {
+		table, _ := n.value.(map[string]any)
+		for _, key := range slices.Sorted(maps.Keys(table)) {
+			if !yield(key, tomlNode{table[key]}) {
+				return
+			}
 		}
 	}
-	Packages    tomlTable
-	DevPackages tomlTable `toml:"dev-packages"`
-	Source      []tomlValue
 }
 
+// origin says where a dependency's table takes it from. Of alternatives, it reads the first.
+func (n tomlNode) origin() (source string, local bool) {
+	if alternatives := n.items(); len(alternatives) > 0 {
+		n = alternatives[0]
+	}
+	source = cmp.Or(n.text("git"), n.text("url"), n.text("file"))
+	if revision := cmp.Or(n.text("rev"), n.text("ref")); source != "" && revision != "" {
+		source += "@" + revision
+	}
+	return source, source == "" && (n.text("path") != "" || n.get("workspace").value == true)
+}
+
+// pythonProject reads a pyproject.toml, a Pipfile, a uv.toml or a script's metadata.
 func (f *finder) pythonProject(document string, at extract.Span) {
-	var m pythonManifest
-	_, _ = toml.Decode(document, &m) // an installer refuses an invalid manifest too
-	uv, poetry := m.Tool.UV, m.Tool.Poetry
-	specs := slices.Concat(m.Dependencies, m.Project.Dependencies, m.Build.Requires, uv.DevDependencies)
-	for _, extra := range slices.Sorted(maps.Keys(m.Project.Optional)) {
-		specs = append(specs, m.Project.Optional[extra]...)
-	}
-	for _, group := range slices.Sorted(maps.Keys(m.Groups)) {
-		for _, item := range m.Groups[group] {
-			specs = append(specs, item.text)
+	root := f.parseTOML(document, at)
+	uv, poetry := root.get("tool", "uv"), root.get("tool", "poetry")
+	specs := slices.Concat(root.get("dependencies").items(), root.get("project", "dependencies").items(),
+		root.get("build-system", "requires").items(), uv.get("dev-dependencies").items(), uv.get("override-dependencies").items())
+	for _, groups := range []tomlNode{root.get("project", "optional-dependencies"), root.get("dependency-groups")} {
+		for _, group := range groups.members() {
+			specs = append(specs, group.items()...)
 		}
+	}
+	sources := map[string]tomlNode{}
+	for name, source := range uv.get("sources").members() {
+		sources[PyPI.Canonical(name)] = source
 	}
 	for _, spec := range specs {
-		if d, ok := PyPI.parse(spec); ok && !uv.Sources[d.Name].local {
-			f.add(d.from(Dependency{Source: uv.Sources[d.Name].source}), at)
+		d, ok := PyPI.parse(spec.text())
+		if source, local := sources[PyPI.Canonical(d.Name)].origin(); ok && !local {
+			f.add(d.from(Dependency{Source: source}), at)
 		}
 	}
-	tables := []tomlTable{m.Packages, m.DevPackages, poetry.Dependencies, poetry.Dev}
-	for _, group := range slices.Sorted(maps.Keys(poetry.Group)) {
-		tables = append(tables, poetry.Group[group].Dependencies)
+	f.tables(PyPI, at, root.get("packages"), root.get("dev-packages"), poetry.get("dependencies"), poetry.get("dev-dependencies"))
+	for _, group := range poetry.get("group").members() {
+		f.tables(PyPI, at, group.get("dependencies"))
 	}
-	f.tables(PyPI, tables, at)
 
 	// These tools take a package from the first index that has it, so none is searched beside another.
-	registries := slices.Concat([]string{m.IndexURL, uv.IndexURL}, m.ExtraIndexURL, uv.ExtraIndexURL)
-	for _, index := range slices.Concat(m.Index, uv.Index, m.Source, poetry.Source) {
-		if !index.explicit {
-			registries = append(registries, index.source)
-		}
-	}
-	for _, registry := range registries {
-		if isRemote(registry) {
-			f.add(Dependency{Ecosystem: PyPI, Registry: registry}, at)
+	for _, tool := range []tomlNode{root, uv, poetry} {
+		for _, index := range slices.Concat([]tomlNode{tool.get("index-url")}, tool.get("extra-index-url").items(), tool.get("index").items(), tool.get("source").items()) {
+			if registry := cmp.Or(index.text(), index.text("url")); isRemote(registry) {
+				f.add(Dependency{Ecosystem: PyPI, Registry: registry}, at)
+			}
 		}
 	}
 }
 
 func (f *finder) cargo(text extract.Span) {
-	var m struct {
-		Dependencies tomlTable
-		Dev          tomlTable `toml:"dev-dependencies"`
-		Build        tomlTable `toml:"build-dependencies"`
-		Workspace    struct{ Dependencies tomlTable }
-		Patch        map[string]tomlTable
-	}
-	_, _ = toml.Decode(text.String(), &m) // Cargo refuses an invalid manifest too
-	f.tables(Crates, []tomlTable{m.Dependencies, m.Dev, m.Build, m.Workspace.Dependencies, m.Patch["crates-io"]}, text)
+	root := f.parseTOML(text.String(), text)
+	f.tables(Crates, text, root.get("dependencies"), root.get("dev-dependencies"), root.get("build-dependencies"),
+		root.get("workspace", "dependencies"), root.get("patch", "crates-io"))
 }
 
 // tables reads dependencies that are keyed by name.
-func (f *finder) tables(e Ecosystem, tables []tomlTable, at extract.Span) {
+func (f *finder) tables(e Ecosystem, at extract.Span, tables ...tomlNode) {
 	for _, table := range tables {
-		for _, name := range slices.Sorted(maps.Keys(table)) {
-			value := table[name]
-			d := Dependency{Ecosystem: e, Name: name, Source: value.source}
-			if value.realName != "" {
-				d.Name, d.Alias = value.realName, name
+		for name, value := range table.members() {
+			source, local := value.origin()
+			d := Dependency{Ecosystem: e, Name: name, Source: source}
+			if realName := value.text("package"); realName != "" {
+				d.Name, d.Alias = realName, name
 			}
 			// To Cargo, a bare version is a range.
-			if e != Crates || strings.HasPrefix(value.version, "=") {
-				d.Version = exact(strings.TrimLeft(value.version, "="))
+			if version := cmp.Or(value.text(), value.text("version")); e != Crates || strings.HasPrefix(version, "=") {
+				d.Version = exact(strings.TrimLeft(version, "="))
 			}
-			if !value.local && name != "python" && isName(d.Name, "") {
+			if !local && name != "python" && isName(d.Name, "") {
 				f.add(d, at)
 			}
 		}
