@@ -26,6 +26,12 @@ const (
 	Error   Level = "error"
 )
 
+// UnmarshalText takes a level in any letter case.
+func (l *Level) UnmarshalText(text []byte) error {
+	*l = Level(strings.ToLower(string(text)))
+	return nil
+}
+
 // ProbeCount is how many prompts of each zone analyze asks for.
 type ProbeCount struct {
 	Core     int `yaml:"core"`

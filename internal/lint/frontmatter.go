@@ -122,6 +122,9 @@ func checkSyntax(s *subject) {
 	if problem, ok := errors.AsType[*yaml.LoadError](s.Err); ok {
 		at.Line, at.Column, reason = max(problem.Mark.Line, 1), max(problem.Mark.Column, 1), problem.Message
 	}
+	if strings.Contains(s.Text[:s.BodyStart], "\u00a0") {
+		reason += " (it holds a non-breaking space, which YAML does not take for a space)"
+	}
 	s.report(at, "The frontmatter cannot be read: %s.", reason)
 }
 

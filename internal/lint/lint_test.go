@@ -31,6 +31,15 @@ func TestLengthsCountCharacters(t *testing.T) {
 	}
 }
 
+func TestLineEndsOfAnyKind(t *testing.T) {
+	for _, end := range []string{"\n", "\r\n", "\r"} {
+		d := bundleOf([]byte(strings.Join([]string{"", "--- ", "name: a", "description: b: c", "---", "d"}, end))).Document
+		if d.Name != "a" || d.Description != "b: c" || d.Body() != "\nd" {
+			t.Errorf("%q: got %+v", end, d)
+		}
+	}
+}
+
 func FuzzLintAndFix(f *testing.F) {
 	f.Add([]byte("\n---\nname: aB\ndescription: a: \xff b\n---\n- ```\n[a](b.md) `c` TODO references/d.md\n"))
 	f.Add([]byte("\xff\xfe-\x00-\x00-\x00\n\x00"))

@@ -30,6 +30,9 @@ type line struct {
 	code bool
 }
 
+// maxLintedLines bounds the memory that a body of very many short lines can take.
+const maxLintedLines = 100_000
+
 // newSubject splits the body by line instead of parsing it: every check runs
 // lint, and the rules need to know only what is code.
 func newSubject(b *skill.Bundle) *subject {
@@ -37,7 +40,9 @@ func newSubject(b *skill.Bundle) *subject {
 	number := strings.Count(s.Text[:s.BodyStart], "\n")
 	fence, indented, afterBlank, inList := "", false, true, false
 	for text := range strings.SplitSeq(s.Body(), "\n") {
-		number++
+		if number++; len(s.body) == maxLintedLines {
+			break
+		}
 		content := strings.TrimLeft(text, " \t>")
 		if content == "" {
 			afterBlank = true

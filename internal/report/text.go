@@ -22,7 +22,7 @@ func init() {
 
 const (
 	// maxOverview is how many skills still get a row each. A larger run shows
-	// only those that need attention, and briefly.
+	// briefly those that need attention, and gives rows only to the worst.
 	maxOverview = 40
 	// maxBrief is how many findings a skill shows in a larger run.
 	maxBrief = 3
@@ -35,7 +35,8 @@ type textWriter struct {
 	p       *Printer
 	options Options
 
-	overview                []overviewRow
+	overview []overviewRow
+
 	skills, plugins         int
 	refused, cautioned, ok  int
 	clean, withLintFindings int
@@ -89,7 +90,7 @@ func (t *textWriter) count(a evidence.Assessment) {
 	for _, sentence := range a.Coverage {
 		t.coverage[sentence]++
 	}
-	if t.options.Total <= maxOverview {
+	if t.options.Total <= maxOverview || a.Recommendation == evidence.DoNotUse && len(t.overview) < maxOverview {
 		mark, label := Verdict(a)
 		t.overview = append(t.overview, overviewRow{a.Risk, []Span{mark, Plain.Of(Shorten(title(a), 36)), label, Faint.Of(a.Path)}})
 	}
@@ -130,6 +131,9 @@ func (t *textWriter) summary() {
 			rows[i] = row.cells
 		}
 		t.p.Table("", rows)
+		if more := t.refused - len(rows); more > 0 {
+			t.p.Line("%s", Faint.Of("and "+humanize.Comma(int64(more))+" more above"))
+		}
 		t.p.Blank()
 	}
 	checked := Count(t.skills, "skill")

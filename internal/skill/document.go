@@ -56,6 +56,9 @@ func (d Document) Field(name string) (key, value *yaml.Node) {
 // Parse reads a SKILL.md. It never fails: what is wrong is left for lint.
 func Parse(file File) Document {
 	d := Document{File: file.Path, Text: textfile.Decode(file.Data)}
+	if !strings.Contains(d.Text, "\n") {
+		d.Text = strings.ReplaceAll(d.Text, "\r", "\n") // the line ends of classic Mac OS
+	}
 	start := len(d.Text) - len(strings.TrimLeft(d.Text, " \t\n"))
 	opening, _, _ := strings.Cut(d.Text[start:], "\n")
 	if !isDelimiter(opening) {

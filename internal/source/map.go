@@ -18,6 +18,9 @@ const (
 	maxInMemory = 32 << 20
 	// maxAhead bounds the results that wait for a slow skill before them.
 	maxAhead = 256
+	// ballastBytes is allocated and never touched. Little stays live between
+	// skills, so without it the collector would run every few megabytes.
+	ballastBytes = 32 << 20
 )
 
 // Map loads each skill, applies work to it on every core, and yields the
@@ -28,6 +31,8 @@ func Map[T any](refs []Ref, work func(*skill.Bundle) T) iter.Seq[T] {
 			yield(work(refs[0].Load()))
 			return
 		}
+		ballast := make([]byte, ballastBytes)
+		defer runtime.KeepAlive(ballast)
 		ctx, stop := context.WithCancel(context.Background())
 		var workers sync.WaitGroup
 		defer workers.Wait()
