@@ -55,7 +55,8 @@ type Config struct {
 
 	// File is where the settings came from, or empty for the defaults.
 	File string `yaml:"-"`
-	// ModelSet says that the file names a model.
+	// AgentSet and ModelSet say that the file names an agent, and a model.
+	AgentSet bool `yaml:"-"`
 	ModelSet bool `yaml:"-"`
 	// Warnings name the keys that were ignored.
 	Warnings []string `yaml:"-"`
@@ -109,6 +110,7 @@ func Parse(name string, data []byte) (Config, error) {
 	}
 	for pair := range slices.Chunk(root.Content, 2) {
 		key := pair[0]
+		c.AgentSet = c.AgentSet || key.Value == "agent"
 		c.ModelSet = c.ModelSet || key.Value == "model"
 		if !slices.Contains(keys, key.Value) {
 			c.Warnings = append(c.Warnings, fmt.Sprintf("%s:%d: ignoring the unknown key %q; the keys are %s", name, key.Line, key.Value, strings.Join(keys, ", ")))
