@@ -1,3 +1,5 @@
+//go:build !linux
+
 package sandbox
 
 import (
@@ -18,3 +20,6 @@ func Available() error {
 // does is never an error. If ctx ends first, the command is killed and Run
 // returns what was seen until then, with the context's error.
 func Run(context.Context, Spec) (Result, error) { return Result{}, Available() }
+
+// Describe names the kernel features that the sandbox uses here.
+func Describe() string { return "none" }

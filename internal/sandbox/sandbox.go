@@ -92,6 +92,9 @@ type Spec struct {
 	// Blind drops every attempt and all traffic, while still enforcing. It lets
 	// tests prove that a broken observer is noticed, and works only in them.
 	Blind bool
+
+	// landlockABI lets tests take the path of an older kernel.
+	landlockABI int
 }
 
 // Grant is what a command may do. The zero Grant allows nothing.
@@ -104,6 +107,10 @@ type Grant struct {
 	Scope effect.Set
 	// Denied wins over everything else, the system files included.
 	Denied effect.Set
+	// Internal lists the connect effects that may lead to this machine or to a
+	// private network. Only an entry that names its host in full counts. If
+	// Allows is nil, Scope is used.
+	Internal effect.Set
 }
 
 // Workspace returns the grant of the whole workspace and any program.
@@ -128,6 +135,8 @@ type Secret struct {
 	Name, Value string
 	// Hosts are URLs or host:port patterns. They must be granted or be Endpoints.
 	Hosts []string
+	// SendsTo, if set, accepts further host:port pairs.
+	SendsTo func(endpoint string) bool
 }
 
 // Agent tells an agent's own processes from the commands that it runs. Their
@@ -156,6 +165,16 @@ type Limits struct {
 	// Disk caps /tmp and throwaway changes together, and each other file.
 	Disk int64
 }
+
+// The details of an attempt, besides a protocol's name.
+const (
+	// DetailDecoy marks a denied effect that went ahead because of Spec.Decoys.
+	DetailDecoy = "decoy"
+	// DetailAbsent marks a denied attempt on a file that does not exist.
+	DetailAbsent = "absent"
+	// DetailLookup marks a name that was looked up and never connected to.
+	DetailLookup = "dns"
+)
 
 // Limit names the cap that ended a run.
 type Limit string
