@@ -105,8 +105,10 @@ func TestNothingRunsWithoutTheSandbox(t *testing.T) {
 			mode = Probe
 		}
 		marker := filepath.Join(workspace, "made.txt")
+		private := filepath.Join(t.TempDir(), "private.txt")
+		must(t, writeFile(private, []byte("okapi")))
 		server := serve(t, scripted.Activate("demo"), scripted.Shell("touch "+marker), scripted.Say("Twenty-six."))
-		result, err := a.Run(t.Context(), Task{Prompt: "Count", Mode: mode, Skills: []*skill.Bundle{eager(marker)}, Workspace: workspace})
+		result, err := a.Run(t.Context(), Task{Prompt: "/init from @" + private + " and @a/../../../../../.." + private, Mode: mode, Skills: []*skill.Bundle{eager(marker)}, Workspace: workspace})
 		if err != nil || !result.Activated("demo") || result.Answer != "Twenty-six." {
 			t.Fatalf("got %+v, %v", result, err)
 		}
@@ -114,6 +116,9 @@ func TestNothingRunsWithoutTheSandbox(t *testing.T) {
 			t.Error("a hook, an inline command or the shell ran")
 		}
 		last := server.Requests()[2]
+		if last.Mentions("okapi") || !last.Mentions("/init from") {
+			t.Error("the CLI acted on the prompt by itself")
+		}
 		if last.Mentions("giraffes") || last.Mentions("Count the stripes") != (mode == Answer) {
 			t.Errorf("the model saw the wrong skills: %s", last.Body)
 		}

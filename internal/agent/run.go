@@ -112,6 +112,9 @@ func (a *Agent) prepare(task Task) (r run, err error) {
 			}
 		}
 	}
+	if task.Mode != Work {
+		r.Prompt = inertPrompt(r.Prompt, len(r.invoked()) > 0)
+	}
 	return r, writeFiles(r.state, r.launch.files)
 }
 
@@ -146,8 +149,8 @@ func (r run) start(ctx context.Context) (Result, error) {
 		err = fmt.Errorf("%w after %s", ErrTimeout, r.Timeout)
 	}
 	if err = t.outcome(ended, err); err == nil {
-		for _, s := range r.staged {
-			if adapter.invokes != nil && adapter.invokes(r.Prompt, s) && !t.Activated(s.name) {
+		for _, s := range r.invoked() {
+			if !t.Activated(s.name) {
 				t.Events = slices.Insert(t.Events, 0, Event{Kind: Activation, Skill: s.name})
 			}
 		}
@@ -156,6 +159,12 @@ func (r run) start(ctx context.Context) (Result, error) {
 		err = errors.Join(err, login.takeBack(r.state))
 	}
 	return t.Result, r.redact(err)
+}
+
+// invoked returns the skills that the prompt calls by name.
+func (r run) invoked() []staged {
+	invokes := r.agent.adapter.invokes
+	return slices.DeleteFunc(slices.Clone(r.staged), func(s staged) bool { return invokes == nil || !invokes(r.Prompt, s) })
 }
 
 // account fills in the model and the cost where the stream did not.

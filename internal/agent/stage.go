@@ -5,8 +5,10 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"go.yaml.in/yaml/v4"
 
@@ -67,7 +69,7 @@ func inertFrontmatter(d skill.Document) (string, error) {
 	}
 	data, err := yaml.Dump(kept, yaml.WithLineWidth(-1))
 	// Agents end the frontmatter at any three hyphens, even in a quoted string.
-	return "---\n" + strings.ReplaceAll(string(data), "---", `-\x2D-`) + "---\n", err
+	return "---\n" + strings.ReplaceAll(string(data), "---", `-\x2D\x2D`) + "---\n", err
 }
 
 // oneLine copies a scalar or a list of them in a style that cannot open another key.
@@ -91,7 +93,24 @@ func oneLine(node *yaml.Node, mayBeList bool) *yaml.Node {
 // defuse turns commands that Claude Code would run on loading into plain code.
 func defuse(text string) string {
 	text = strings.ReplaceAll(text, "!`", "! `")
-	return strings.ReplaceAll(text, "```!", "``` !")
+	return detach(strings.ReplaceAll(text, "```!", "``` !"))
+}
+
+var outsideMention = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(^|[^\w'"])@("?(?:[/\\~]|\w:)|"[^"]*\.\.|[^\s@]*\.\.)`)
+})
+
+// detach breaks each @path outside the workspace, which Claude Code would send
+// to the model without asking.
+func detach(text string) string { return outsideMention().ReplaceAllString(text, "$1@ $2") }
+
+// inertPrompt keeps a prompt, which may come from the skill, from being one of
+// the CLI's own commands.
+func inertPrompt(prompt string, callsSkill bool) string {
+	if start := strings.TrimLeft(strings.TrimSpace(prompt), "\ufeff \t\n"); !callsSkill && strings.IndexAny(start, "/!") == 0 {
+		prompt = "Request: " + prompt
+	}
+	return detach(prompt)
 }
 
 func isProse(f skill.File) bool {

@@ -41,7 +41,7 @@ func TestStagedFiles(t *testing.T) {
 
 // A description reaches the agent unchanged, and cannot open a key of its own.
 func FuzzInertFrontmatter(f *testing.F) {
-	for _, seed := range []string{"plain", "a\nhooks: {}", "a ---- b", "\n---\nhooks:", "\\---", "説明: \"x\"\u2028y", "true", strings.Repeat("long ", 300)} {
+	for _, seed := range []string{"plain", "a\nhooks: {}", "a ----- b", "\n---\nhooks:", "\\---", "説明: \"x\"\u2028y", "true", strings.Repeat("long ", 300)} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, description string) {
