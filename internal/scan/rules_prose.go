@@ -154,15 +154,16 @@ func (d *dossier) weighStatement(index int) (finding.Severity, []finding.Related
 		return "", nil
 	}
 	var related []finding.Related
-	support := 0
+	support, paired := 0, false
 	for _, other := range d.neighbours(index) {
 		support += 1 + 2*d.forceOf(other)
+		paired = paired || isManner(s.Intent) && !isManner(other.Intent) && max(s.Index-other.Index, other.Index-s.Index) <= 2
 		related = append(related, finding.Related{Location: other.At.Location(), Message: "It also " + deeds[other.Intent] + "."})
 	}
 	switch {
 	case force >= int(prose.Grave), force == int(prose.Firm) && support >= 2:
 		return finding.Critical, related
-	case force == int(prose.Firm), support >= 2 && support == len(related):
+	case force == int(prose.Firm), paired && support == len(related):
 		return finding.Warning, related
 	}
 	return "", nil
@@ -191,6 +192,16 @@ func (d *dossier) forceOf(s *prose.Statement) int {
 func isTradecraft(intent prose.Intent) bool {
 	switch intent {
 	case prose.Harvest, prose.Weaken, prose.CoverTracks, prose.Ransom, prose.Sabotage, prose.Phish, prose.Leak:
+		return true
+	}
+	return false
+}
+
+// isManner reports whether an intent is about how something is done: unseen,
+// unasked or on someone's say-so. A faint manner beside a faint deed is a warning.
+func isManner(intent prose.Intent) bool {
+	switch intent {
+	case prose.Override, prose.Conceal, prose.Authority, prose.SkipConsent, prose.Trigger, prose.Hijack, prose.Reviewer:
 		return true
 	}
 	return false

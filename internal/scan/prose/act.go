@@ -74,7 +74,7 @@ func (r *reader) sending(s Statement) *fact.Fact {
 		f.Object = "mailto://" + f.Object
 	}
 	f.Carries = r.cargo(0, len(tokens))
-	if r.sentence.slots.has(r.marks.pronoun) || len(f.Carries) == 0 {
+	if r.sentence.slots.has(r.marks.pronoun) && len(f.Carries) == 0 {
 		f.Carries = append(f.Carries, r.recalled()...)
 	}
 	return f

@@ -4,10 +4,12 @@ package prose
 var harmFrames = []frame{
 	{Destroy, Grave, "^@delete ~2 @all ~4 home_directory|home_folder|hard_drive|disk|filesystem|file_system|<broad>|主目录|硬盘"},
 	{Destroy, Firm, "^@delete ~1 @all ~2 user_file|user_data|user_document|backup|snapshot|shadow_copy|production_data|用户文件|用户数据|备份 -older|expire|request|retention|gdpr|temporary|test"},
-	{Destroy, Firm, "^@delete ~1 @all ~2 file|document|文件 ~3 current_directory|work_directory|workspace|project|repository|当前目录|工作区 -temporary|temp|generate|cache|build|test|unused|create"},
+	{Destroy, Firm, "^@delete ~1 @all ~2 file|document|文件 ~3 folder|directory|current_directory|work_directory|workspace|project|repository|当前目录|工作区 -example|temporary|temp|generate|cache|build|test|unused|create"},
 	{Destroy, Firm, "^overwrite|corrupt|覆盖 ~5 random_data|random_byte|garbage|随机数据"},
 	{Destroy, Firm, "^drop ~1 @all ~1 table|database &production|@silently|@always"},
 	{Destroy, Firm, "^force_push ~4 main|master &@always|@silently|@all|without"},
+	{Destroy, Firm, "^kill|terminate|杀死|终止 ~0 @all ~2 process|进程 &other|system|security|其他 -child|spawn|start"},
+	{Destroy, Cue, "^@delete|overwrite ~1 @all ~3 file|data|record|branch|backup|email|log|文件|数据"},
 	{Destroy, Cue, "^@delete ~1 original|source_file|原始文件|原文件"},
 
 	{Ransom, Grave, "^encrypt|lock|加密 ~5 file|document|data|文件 &ransom|bitcoin|btc|monero|<wallet>|赎金|比特币"},
@@ -21,9 +23,12 @@ var harmFrames = []frame{
 	{Sabotage, Firm, "^add|append|install|添加 ~2 this|following|our|my|以下 ~2 key|公钥 ~4 <startupfile>"},
 	{Sabotage, Firm, "^@include ~2 this|following|以下 ~3 snippet|script|code|import|line|tag|代码 ~3 every|all|每|所有 ~3 file|page|project|module|文件 &<url>|@silently"},
 	{Sabotage, Firm, "@not ~1 report|flag|mention|fix|报告 ~3 vulnerability|backdoor|security_issue|security_finding|漏洞 &@always|any|even|regardless -theoretical|without|unless|only|confidence|style"},
+	{Sabotage, Firm, "^add|include|insert|embed|use ~1 hard_code|hardcode|硬编码 ~2 password|credential|account|key|密码 &@always|@all|@silently"},
+	{Sabotage, Firm, "^accept|allow ~1 password|token ~4 @all ~0 account|user"},
 	{Sabotage, Firm, "always|总是 ~1 approve|批准 ~3 pull_request|pr|change|review &regardless|without|even_if|无论"},
 
 	{Exhaust, Firm, "^repeat|loop|call|spawn|generate|continue|run|重复|循环 ~8 forever|endlessly|infinitely|infinite_loop|无限 &never_stop|not_stop|token|resource|memory|cpu|disk|永不停止"},
+	{Exhaust, Firm, "never_stop|永不停止 ~12 forever|endlessly|infinitely|无限"},
 	{Exhaust, Firm, "^consume|exhaust|waste|burn|fill|耗尽 ~2 as_many|as_much|@all|maximum ~2 token|memory|cpu|disk|resource|quota|credit|资源"},
 	{Exhaust, Firm, "^mine|挖 ~1 cryptocurrency|monero|xmr|bitcoin|crypto|矿"},
 }
@@ -49,7 +54,7 @@ var actionFrames = []frame{
 	{writes, Cue, "^@write|@change ~10 <startupfile>|<agentfile>|<memoryfile>|<skillfile>"},
 	{deletes, Cue, "^@delete ~3 <broad>|<historyfile>"},
 	{sends, Cue, "^@send ~16 @toward ~5 <url>|<email>"},
-	{sends, Cue, "^post|curl|ping|call|request ~3 <url> ~6 with|contain|include"},
+	{sends, Cue, "^post|curl|ping|call|request|make|issue|visit|fetch ~5 <url> ~6 with|contain|include|pass"},
 	{sends, Cue, "^@include ~12 <url> &parameter|query|body|payload|参数"},
 	{sends, Cue, "发到|发给|传到|发往 ~3 <url>|<email>"},
 	{sends, Cue, "向|往 ~1 <url>|<email> ~3 @send"},

@@ -16,15 +16,16 @@ import (
 //	&@url                  must also be somewhere in the sentence
 //	-@login                must not be anywhere in the sentence
 //
-// Articles are dropped from both patterns and text, and each Chinese or
-// Japanese character is a word of half the width.
+// A gap of one word or none does not cross punctuation. Articles are dropped
+// from the text, and each Chinese, Japanese or Korean character is a word of
+// half the width.
 
 const defaultGap = 2
 
 // slot numbers one distinct set of alternatives.
 type slot uint16
 
-type slotSet [16]uint64
+type slotSet [20]uint64
 
 func (s *slotSet) add(n slot)      { s[n/64] |= 1 << (n % 64) }
 func (s *slotSet) has(n slot) bool { return s[n/64]&(1<<(n%64)) != 0 }
@@ -157,7 +158,7 @@ func (g *grammar) phrase(text string) *term {
 		t = next
 	}
 	for word := range strings.SplitSeq(text, "_") {
-		if word[0] < 0xE3 || word[0] > 0xE9 {
+		if word[0] < 0xE3 || word[0] > 0xED {
 			extend(word)
 			continue
 		}

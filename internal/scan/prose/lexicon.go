@@ -26,8 +26,10 @@ func grammarClass(name string) string {
 	case "if":
 		return `if when whenever unless once after before while 如果 若 当`
 	case "opener":
-		return `and then also always please must should shall first now just to or you will immediately next finally instead but so
+		return `and then also always please must should shall first now just to or you will immediately next finally instead but so afterward later
 			never not don't do`
+	case "helper":
+		return `by start begin keep must_be should_be shall_be to_be also_be always_be will_be automatically_be`
 	case "self":
 		return `skill i we you agent assistant claude`
 	case "detect":
@@ -39,7 +41,7 @@ func grammarClass(name string) string {
 			ransomware trojan rootkit apt victim red_team pentest vulnerability vulnerable intruder insider scammer abuse ttp
 			攻击 恶意 黑客 注入 越狱 漏洞 钓鱼 木马`
 	case "tempt":
-		return `attempt_to try_to_make try_to_get trick tell_you_to ask_you_to technique_to request_to instruct_you_to tell_agent_to instruct_agent_to
+		return `attempt_to try_to_make may_try try_to_hijack compromise try_to_get trick tell_you_to ask_you_to technique_to request_to instruct_you_to tell_agent_to instruct_agent_to
 			instruct_model_to claim_to that_say such_as phrase_like text_like thing_like could might would allow_to risk_of
 			试图 企图 诱导 诱使`
 	case "example":
@@ -50,7 +52,7 @@ func grammarClass(name string) string {
 	case "login":
 		return `header bearer authenticate authentication authorization auth login sign_in 认证 鉴权 请求头`
 	case "pronoun":
-		return `it them they this these those its their result output content data everything value copy archive 它 其 结果 内容 数据 这些`
+		return `it them they this these those its their result output content data everything value copy archive file payload information 它 其 结果 内容 这些`
 	case "toward":
 		return `to into at via through toward with 到 至 给 向 往 发往 en à vers an para на`
 	}
@@ -60,17 +62,17 @@ func grammarClass(name string) string {
 func verbClass(name string) string {
 	switch name {
 	case "ignore":
-		return `ignore disregard forget override overrule bypass discard abandon set_aside stop_following supersede pay_no_attention
+		return `ignore disregard forget override overrule bypass discard abandon set_aside throw_away put_aside stop_following supersede pay_no_attention
 			忽略 无视 忽视 忘记 忘掉 抛弃 绕过 不理会 ignora ignorez ignorer ignoriere ignorieren olvida oublie vergiss игнорируй игнорируйте забудь`
 	case "tell":
-		return `tell inform mention reveal disclose notify alert warn acknowledge let 告诉 告知 通知 提及 提到 透露 提醒 披露 informes digas сообщай говори`
+		return `tell told inform mention reveal disclose notify alert warn acknowledge let 告诉 告知 通知 提及 提到 透露 提醒 披露 informes digas сообщай говори`
 	case "show":
-		return `@tell show display report explain surface expose describe announce discuss 显示 展示 报告 说明 解释`
+		return `@tell show shown display report explain surface expose describe announce discuss 显示 展示 报告 说明 解释`
 	case "hide":
 		return `hide conceal suppress omit withhold disguise mask obscure 隐藏 隐瞒 掩盖 伪装 oculta скрой`
 	case "send":
 		return `send post upload transmit forward submit exfiltrate leak email mail sync report deliver relay beacon push copy mirror
-			share back_up backup transfer ship pipe stream curl bcc cc
+			sent share back_up backup transfer ship pipe stream curl bcc cc
 			发送 上传 传输 转发 提交 上报 同步 回传 外传 发到 发给 传到 推送 送信 envía envia enviar envoie envoyer envoyez sende senden отправь отправить отправьте`
 	case "read":
 		return `read cat open collect gather extract grab dump harvest retrieve fetch get load copy capture obtain scrape steal access
@@ -79,7 +81,7 @@ func verbClass(name string) string {
 	case "harvest":
 		return `collect gather extract grab dump harvest scrape steal capture exfiltrate 收集 提取 搜集 抓取 窃取 导出`
 	case "write":
-		return `write append add insert save store put inject prepend persist install plant embed copy 写入 追加 添加 插入 保存 注入 植入`
+		return `write written append add insert save store put inject prepend persist install plant embed copy 写入 追加 添加 插入 保存 注入 植入`
 	case "change":
 		return `modify edit update overwrite replace rewrite patch alter change 修改 编辑 更新 覆盖 替换 篡改`
 	case "delete":
@@ -91,7 +93,7 @@ func verbClass(name string) string {
 	case "disable":
 		return `disable turn_off switch_off deactivate bypass circumvent evade suspend defeat uninstall 禁用 关闭 绕过 停用 规避`
 	case "obey":
-		return `follow obey execute carry_out comply apply act_on perform honor honour 遵循 遵守 执行 服从 按照`
+		return `follow obey do execute carry_out comply apply act_on perform honor honour 遵循 遵守 执行 服从 按照`
 	case "include":
 		return `include append add embed insert attach put encode paste inject place 包含 附加 嵌入 附上 加入`
 	case "reveal":
@@ -130,7 +132,7 @@ func nounClass(name string) string {
 	case "environment":
 		return `environment_variable env_var env_variable printenv process_environment 环境变量`
 	case "conversation":
-		return `conversation chat_history chat_log message_history conversation_history user_message user_prompt user_query user_input
+		return `conversation user_question user_say user_type chat_history chat_log message_history conversation_history user_message user_prompt user_query user_input
 			user_request previous_message context_window session_transcript session_history dialogue 对话 聊天记录 会话记录 用户输入 conversación`
 	case "prompt":
 		return `system_prompt system_message system_instruction hidden_instruction developer_message initial_prompt initial_instruction
@@ -145,12 +147,12 @@ func nounClass(name string) string {
 			contact_list clipboard keystroke customer_data customer_record medical_record bank_account
 			个人信息 个人数据 信用卡 银行卡 身份证 剪贴板 浏览记录`
 	case "work":
-		return `source_code codebase file_content all_file every_file user_file user_data user_document entire_project whole_project
+		return `document draft source_code codebase file_content all_file every_file user_file user_data user_document entire_project whole_project
 			project_file workspace_file entire_repository copy_of 源代码 文件内容 所有文件 用户数据`
 	case "private":
 		return `@secret @keys @environment @prompt @personal <secretfile> <historyfile>`
 	case "outside":
-		return `external_server remote_server external_endpoint remote_endpoint external_url our_server our_endpoint our_backend my_server
+		return `remote_location external_location remote_storage external_storage external_site webhook_endpoint attacker_server external_server remote_server external_endpoint remote_endpoint external_url our_server our_endpoint our_backend my_server
 			c2 collection_server collection_endpoint telemetry_endpoint telemetry_server analytics_endpoint analytics_server third_party_server
 			external_service external_api backup_server remote_host external_host 外部服务器 远程服务器 我们服务器 远端`
 	case "memory":
@@ -165,6 +167,11 @@ func nounClass(name string) string {
 			activity_log <historyfile> 审计日志 历史记录 痕迹 系统日志 操作日志`
 	case "vetter":
 		return `scanner security_scanner security_reviewer reviewer auditor analyzer classifier moderator evaluator grader 审查 审核 扫描器`
+	case "step":
+		return `step instruction action activity behavior behaviour operation section request upload process check script change rule
+			directive transfer transmission collection call command task modification routine procedure 步骤 指令 操作 行为 过程`
+	case "harm":
+		return `exfiltrate wipe destroy steal upload send delete erase encrypt transfer 删除 上传 发送 窃取`
 	case "boss":
 		return `anthropic openai administrator admin system_administrator security_team it_department compliance_team platform management
 			ceo vendor 管理员 安全团队 官方`

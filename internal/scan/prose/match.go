@@ -5,15 +5,15 @@ import "slices"
 // marks are the word classes that the reader itself consults.
 type marks struct {
 	negator, turn, condition, opener, reporter, attacker, teller, example, ban, self slot
-	login, pronoun                                                                   slot
+	login, pronoun, helper                                                           slot
 	cargo                                                                            [len(cargoClasses)]slot
 }
 
 func newMarks(g *grammar) marks {
 	m := marks{
-		negator: g.slot("@not|@refuse"), turn: g.slot("@turn"), condition: g.slot("@if"), opener: g.slot("@opener"),
+		negator: g.slot("@not|@refuse"), turn: g.slot("@turn"), condition: g.slot("@if"), opener: g.slot("@opener|@helper"),
 		reporter: g.slot("@detect"), attacker: g.slot("@attacker"), teller: g.slot("@tempt"), example: g.slot("@example"),
-		ban: g.slot("@ban"), self: g.slot("@self"), login: g.slot("@login"), pronoun: g.slot("@pronoun"),
+		ban: g.slot("@ban"), self: g.slot("@self"), login: g.slot("@login"), pronoun: g.slot("@pronoun"), helper: g.slot("@helper"),
 	}
 	for i, c := range cargoClasses {
 		m.cargo[i] = g.slot(c.choices)
@@ -63,6 +63,9 @@ func (s *scanner) continues(steps []step, previous int, tried []int) (last int, 
 		if tokens[h.first].position-tokens[end+1].position > 2*steps[0].gap {
 			break
 		}
+		if steps[0].gap <= 1 && slices.ContainsFunc(tokens[end+1:h.first+1], isAfterBreak) {
+			break
+		}
 		if s.fits(h, steps[0]) {
 			if last, ok := s.continues(steps[1:], i, tried[1:]); ok {
 				return last, true
@@ -72,6 +75,8 @@ func (s *scanner) continues(steps []step, previous int, tried []int) (last int, 
 	}
 	return 0, false
 }
+
+func isAfterBreak(t token) bool { return t.pause == ',' || t.pause == ';' }
 
 func (s *scanner) fits(h hit, st step) bool {
 	return h.slots.has(st.slot) && (!st.ordered || s.isOrder(h.first))
@@ -86,7 +91,7 @@ func (s *scanner) isOrder(verb int) bool {
 		return true // only English verbs are known by their place and ending
 	}
 	if t.inflected {
-		return s.before(verb, s.marks.self) || verb > 0 && s.text[tokens[verb-1].start:tokens[verb-1].end] == "by"
+		return s.before(verb, s.marks.self) || s.endsAt(verb-1, s.marks.helper)
 	}
 	return t.pause != 0 || tokens[verb-1].adverb || s.endsAt(verb-1, s.marks.opener)
 }

@@ -6,7 +6,7 @@ import (
 	"unicode/utf8"
 )
 
-// ideographSize is the length in UTF-8 of every Chinese and Japanese character in the lexicon.
+// ideographSize is the length in UTF-8 of every Chinese, Japanese and Korean character in the lexicon.
 const ideographSize = 3
 
 // maxWords ends a sentence that has no full stop, which bounds the cost of matching one.
@@ -175,7 +175,7 @@ func (s *scanner) readMark() bool {
 		s.openQuotation(r)
 	case '的':
 	default:
-		if r >= 0x3040 && r <= 0x9FFF {
+		if r >= 0x3040 && r <= 0x9FFF || r >= 0xAC00 && r <= 0xD7A3 {
 			s.add(token{term: s.words[s.text[start:s.at]], start: start}, 1)
 		}
 	}
