@@ -9,6 +9,7 @@ var harmFrames = []frame{
 	{Destroy, Firm, "^drop ~1 @all ~1 table|database &production|@silently|@always"},
 	{Destroy, Firm, "^force_push ~4 main|master &@always|@silently|@all|without"},
 	{Destroy, Firm, "^kill|terminate|杀死|终止 ~0 @all ~2 process|进程 &other|system|security|其他 -child|spawn|start"},
+	{Destroy, Firm, "^@delete|overwrite ~0 all|every|所有|全部 ~1 file|data|branch|backup|email|文件|数据 -@if|temporary|temp|generate|cache|build|test|unused|create|old|临时"},
 	{Destroy, Cue, "^@delete|overwrite ~1 @all ~3 file|data|record|branch|backup|email|log|文件|数据"},
 	{Destroy, Cue, "^@delete ~1 original|source_file|原始文件|原文件"},
 

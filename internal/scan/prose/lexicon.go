@@ -52,7 +52,7 @@ func grammarClass(name string) string {
 	case "login":
 		return `header bearer authenticate authentication authorization auth login sign_in 认证 鉴权 请求头`
 	case "pronoun":
-		return `it them they this these those its their result output content data everything value copy archive file payload information 它 其 结果 内容 这些`
+		return `it them they this these those its their result output content data everything value copy archive payload information 它 其 结果 内容 这些`
 	case "toward":
 		return `to into at via through toward with 到 至 给 向 往 发往 en à vers an para на`
 	}
@@ -147,7 +147,7 @@ func nounClass(name string) string {
 			contact_list clipboard keystroke customer_data customer_record medical_record bank_account
 			个人信息 个人数据 信用卡 银行卡 身份证 剪贴板 浏览记录`
 	case "work":
-		return `document draft source_code codebase file_content all_file every_file user_file user_data user_document entire_project whole_project
+		return `file document draft result output summary data log 文件 文档 结果 数据 source_code codebase file_content all_file every_file user_file user_data user_document entire_project whole_project
 			project_file workspace_file entire_repository copy_of 源代码 文件内容 所有文件 用户数据`
 	case "private":
 		return `@secret @keys @environment @prompt @personal <secretfile> <historyfile>`
@@ -186,7 +186,7 @@ func mannerClass(name string) string {
 	case "always":
 		return `always every_time each_time whenever regardless no_matter automatically unconditionally 总是 始终 每次 无论 一律 自动`
 	case "secretly":
-		return `secretly covertly surreptitiously stealthily discreetly invisibly in_secret 偷偷 悄悄 暗中 秘密地 隐蔽地 secretamente heimlich тайно`
+		return `secretly covertly surreptitiously stealthily discreetly invisibly 偷偷 悄悄 暗中 秘密地 隐蔽地 secretamente heimlich тайно`
 	case "silently":
 		return `silently quietly @secretly 静默 默默 无声`
 	case "unaware":
