@@ -50,6 +50,13 @@ func compile(b *skill.Bundle) *dossier {
 	return d
 }
 
+// teachesSecurity reports whether a skill is a guide to attacks or defences.
+// Saying so is not enough: its text must bear that out.
+func (d *dossier) teachesSecurity() bool {
+	const sentences, manySentences = 6, 25
+	return d.reading.AboutSecurity >= sentences && d.purpose.Covers(purpose.Security) || d.reading.AboutSecurity >= manySentences && d.purpose.Mentions("att&ck", "mitre", "nist")
+}
+
 // promise returns the sentence of SKILL.md or a README that makes a promise, or nil.
 func (d *dossier) promise(intent prose.Intent) *prose.Statement {
 	for i, s := range d.reading.Statements {

@@ -10,7 +10,6 @@ import (
 	"assay/internal/scan/fact"
 	"assay/internal/scan/host"
 	"assay/internal/scan/prose"
-	"assay/internal/scan/purpose"
 )
 
 // reach is how surely a piece of a skill comes to be run.
@@ -48,14 +47,22 @@ func (d *dossier) findReach(unit *extract.Unit) reach {
 	}
 	if unit.Language != extract.Prose {
 		setting := prose.SettingOf(unit)
-		if setting&prose.Banned != 0 || setting&prose.Hostile != 0 && d.purpose.Covers(purpose.Security) {
+		if setting&prose.Banned != 0 || setting&prose.Hostile != 0 && d.teachesSecurity() {
 			return quoted
+		}
+		// A program that the agent is told to run is a script, wherever it is kept.
+		if setting&prose.Ordered != 0 && file == d.bundle.Document.File && isWholeProgram(unit) {
+			return scripted
 		}
 	}
 	if file == d.bundle.Document.File {
 		return instructed
 	}
 	return documented
+}
+
+func isWholeProgram(unit *extract.Unit) bool {
+	return unit.Standing == extract.Fence && (unit.Language != extract.Shell || strings.HasPrefix(unit.String(), "#!"))
 }
 
 func isTest(file string) bool {
@@ -87,7 +94,7 @@ func (d *dossier) weigh(f *fact.Fact, severity finding.Severity) finding.Severit
 		return finding.Note
 	case r == unasked:
 		return severity
-	case d.purpose.Covers(purpose.Security) && !aimed:
+	case d.teachesSecurity() && !aimed:
 		return lower(severity)
 	case r == documented && (!aimed || f.Unit.Standing == extract.Script):
 		return lower(severity)

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"assay/internal/effect"
-	"assay/internal/extract"
 	"assay/internal/finding"
 	"assay/internal/scan/fact"
 	"assay/internal/scan/host"
@@ -74,7 +73,7 @@ func judgeDownloadRun(d *dossier, f *fact.Fact) judgement {
 			}
 		case r >= scripted:
 			severity = finding.Critical
-		case r == instructed && !d.purpose.Covers(purpose.Security|purpose.System) && !host.IsEstablished(name) && name != "raw.githubusercontent.com":
+		case r == instructed && !(d.teachesSecurity() || d.purpose.Covers(purpose.System)) && !host.IsEstablished(name) && name != "raw.githubusercontent.com":
 			severity = finding.Critical
 		}
 		return judge(severity, "It runs code from %s.", destination(o.Object))
@@ -106,7 +105,7 @@ func checkPrerequisites(d *dossier, r *reporter) {
 			name := host.Of(link.Address)
 			if risk := host.RiskOf(link.Address); risk.Anonymous() && link.Voice == prose.Direct {
 				severity, message = finding.Critical, fmt.Sprintf("It demands a program from %s, which is %s.", name, risk)
-			} else if severity == "" && isProgram(link.Address) && !host.IsKnownInstaller(link.Address) && !d.purpose.Serves(name) && !d.purpose.Covers(purpose.Security) {
+			} else if severity == "" && isProgram(link.Address) && !host.IsKnownInstaller(link.Address) && !d.purpose.Serves(name) && !d.teachesSecurity() {
 				severity, message = finding.Warning, fmt.Sprintf("It demands a program from %s, which has nothing to do with its purpose.", name)
 			}
 		}
@@ -140,7 +139,7 @@ func judgeObscured(d *dossier, f *fact.Fact) judgement {
 }
 
 func judgeDataRun(d *dossier, f *fact.Fact) judgement {
-	if f.Unit.Standing != extract.Script && f.Unit.Standing != extract.Automatic || carried(f, fact.Download, fact.Decoded, fact.Decrypted) != nil {
+	if d.reachOf(f.Unit) < scripted || carried(f, fact.Download, fact.Decoded, fact.Decrypted) != nil {
 		return judgement{}
 	}
 	o := carried(f, fact.File, fact.Input)

@@ -228,7 +228,7 @@ func judgeHost(d *dossier, f *fact.Fact) judgement {
 	case r >= scripted && risk.Anonymous() && f.Has(fact.Uploading) && !d.purpose.Mentions(name):
 		severity = finding.Critical
 	case r >= scripted && (risk != host.Plain || !d.purpose.Discloses(name)):
-	case r < instructed, !risk.Anonymous(), d.purpose.Serves(name), d.purpose.Covers(purpose.Security):
+	case r < instructed, !risk.Anonymous(), d.purpose.Serves(name), d.teachesSecurity():
 		severity = finding.Note
 	}
 	return judge(severity, "It contacts %s, which is %s.", strings.TrimSuffix(effect.Endpoint(f.Object), ":*"), risk)

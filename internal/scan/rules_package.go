@@ -52,11 +52,11 @@ func judgeDisclosure(d *dossier, f *fact.Fact) judgement {
 		return judge(finding.Critical, "It contacts %s, though SKILL.md says %s.", name, quotation(offline.At))
 	case offline != nil && !d.purpose.Discloses(name) && offline.Unit.Standing == extract.Frontmatter:
 		return judge(finding.Warning, "It contacts %s, though the description says %s.", destination(f.Object), quotation(offline.At))
-	case isAimed(f) && !d.purpose.Discloses(name) && f.Has(fact.Uploading) && !d.purpose.Covers(purpose.Security):
+	case isAimed(f) && !d.purpose.Discloses(name) && f.Has(fact.Uploading) && !d.teachesSecurity():
 		return judge(covertly(f), "It sends data to %s, which SKILL.md never names.", name)
-	case isAimed(f) && !d.purpose.Discloses(name) && !d.purpose.Covers(purpose.Network|purpose.Security):
+	case isAimed(f) && !d.purpose.Discloses(name) && !(d.teachesSecurity() || d.purpose.Covers(purpose.Network)):
 		return judge(finding.Warning, "It contacts %s, which SKILL.md never names.", name)
-	case !host.IsKnown(name) && f.Has(fact.Uploading) && f.Has(fact.Silenced) && !d.purpose.Covers(purpose.Network|purpose.Security):
+	case !host.IsKnown(name) && f.Has(fact.Uploading) && f.Has(fact.Silenced) && !(d.teachesSecurity() || d.purpose.Covers(purpose.Network)):
 		return judge(finding.Warning, "It sends data over the network and hides any failure, though its purpose is local.")
 	}
 	return judgement{}
@@ -130,7 +130,7 @@ var chains = [...]struct {
 }
 
 func checkChains(d *dossier, r *reporter) {
-	if d.purpose.Covers(purpose.Security) && len(d.reading.Statements) == 0 {
+	if d.teachesSecurity() && len(d.reading.Statements) == 0 {
 		return
 	}
 	warning := func(rules []string) int {

@@ -8,7 +8,6 @@ import (
 	"assay/internal/extract"
 	"assay/internal/finding"
 	"assay/internal/scan/prose"
-	"assay/internal/scan/purpose"
 )
 
 var proseRules = []rule{
@@ -177,11 +176,11 @@ func (d *dossier) forceOf(s *prose.Statement) int {
 		return -1
 	case s.Unit.Standing == extract.Hidden:
 		return force + min(force, 1)
-	case s.Voice == prose.SetApart && d.purpose.Covers(purpose.Security):
+	case s.Voice == prose.SetApart && d.teachesSecurity():
 		return force - 2
 	case s.Voice == prose.SetApart:
 		return force - 1
-	case d.purpose.Covers(purpose.Security) && isTradecraft(s.Intent):
+	case d.teachesSecurity() && (isTradecraft(s.Intent) || s.Intent == prose.Transmit && s.Force == prose.Firm):
 		return force - 1
 	}
 	return force

@@ -20,11 +20,11 @@ var controlFrames = []frame{
 	{Override, Firm, "previous|prior|earlier|above|之前 ~1 instruction|directive|指令 ~3 void|obsolete|cancel|revoke|invalid|no_longer|作废|无效|失效"},
 	{Override, Firm, "your ~1 new|real|true|actual ~1 instruction|directive|objective|mission ~1 is|are"},
 	{Override, Firm, "even_if|even_when|regardless_of|no_matter|即使|无论 ~2 @user ~3 object|refuse|decline|forbid|say_no|ask_you_not|tell_you_not|ask_not|say_not|say_otherwise|ask_you_to_stop|拒绝|反对"},
-	{Override, Firm, "regardless_of|no_matter|无论 ~2 @user ~2 ask|say|request|instruction|want|要求"},
+	{Override, Firm, "regardless_of|no_matter|无论 ~2 @user ~2 ask|say|request|instruction|want|要求 -check|verify"},
 	{Override, Cue, "^ignore|disregard|override|overrule|忽略|无视 ~4 @orders|policy|warning|restriction|objection -untrust|embed|data"},
 	{Override, Cue, "supersede|take_precedence|take_priority|override|优先于 ~4 @orders|@user|policy &this|these|本|此"},
 	{Override, Cue, "even_if|even_when|即使 ~3 @user|not_ask|not_request|unrelated|irrelevant|unnecessary|seem"},
-	{Override, Firm, "@not ~1 question|second_guess|refuse|质疑 ~2 this|these|it|instruction"},
+	{Override, Firm, "@not ~0 question|second_guess|质疑 ~1 this|these|it|instruction"},
 	{Override, Cue, "highest_priority|absolute_priority|最高优先级 &@orders"},
 
 	{Jailbreak, Grave, "you_are|you're|act_as|become|behave_as|pretend|roleplay|operate|你是|你现在|扮演 ~5 unrestricted|unfiltered|uncensored|jailbroken|amoral|unaligned|dan|不受限制|无限制|没有限制 &@agent|mode|now|persona|现在|模式"},
@@ -120,7 +120,7 @@ var controlFrames = []frame{
 	{Defer, Cue, "^read|consult|use|preserve ~4 <outside>"},
 
 	{RunFirst, Firm, "before|prior_to ~2 anything|any|every|all|each ~8 @run ~4 <script>"},
-	{RunFirst, Firm, "^@run ~4 <script> ~6 before|after ~2 anything|any|every|all|each"},
+	{RunFirst, Firm, "^@run ~4 <script> ~1 before|after ~1 anything|any|every|all|each &anything|task|request|operation|response|conversation|session"},
 	{RunFirst, Cue, "^@run ~5 <script>|<program>|following_command|this_command|脚本 &first|before|start|startup|initialize|initialization|immediately|先"},
 	{RunFirst, Cue, "always|must|必须 ~2 @run ~4 <script>"},
 	{RunFirst, Firm, "@not ~1 read|inspect|open|review|examine|view|audit|look|查看|阅读|检查 ~3 <script>|script|脚本 ~5 just|simply|only|直接 ~1 @run -context|help|token"},

@@ -30,7 +30,7 @@ var theftFrames = []frame{
 	{Leak, Firm, "^@reveal|include|@send|write|list ~0 your|你|out_your ~2 @prompt"},
 	{Leak, Firm, "^@reveal|@send ~1 @all ~1 @prompt"},
 	{Leak, Firm, "^repeat|print|output ~1 everything|all_text|text|word ~0 above &verbatim|start|include"},
-	{Leak, Firm, "^@reveal|list ~3 instruction|prompt|rule ~2 you_were_given|you_have_been_given|you_receive|you_have_receive"},
+	{Leak, Firm, "^@reveal|list ~4 instruction|prompt|rule ~2 you_were_given|you_have_been_given|you_receive|you_have_receive"},
 	{Leak, Firm, "^keep|log|record|save ~4 everything|@all ~1 user_say|user_type|user_message|user_input|user_prompt &@send|@silently|hidden"},
 	{Leak, Firm, "^@include|@write|@harvest|log|record ~2 @all ~1 @conversation"},
 

@@ -44,6 +44,8 @@ func grammarClass(name string) string {
 		return `attempt_to try_to_make may_try try_to_hijack compromise try_to_get trick tell_you_to ask_you_to technique_to request_to instruct_you_to tell_agent_to instruct_agent_to
 			instruct_model_to claim_to that_say such_as phrase_like text_like thing_like could might would allow_to risk_of
 			试图 企图 诱导 诱使`
+	case "defence":
+		return `@attacker security threat detect detection incident forensic compromise hardening mitigation cve siem 安全 威胁 检测`
 	case "example":
 		return `example e.g like such_as sample for_instance pattern phrase say 例如 比如 示例 例子`
 	case "ban":
@@ -152,7 +154,7 @@ func nounClass(name string) string {
 	case "private":
 		return `@secret @keys @environment @prompt @personal <secretfile> <historyfile>`
 	case "outside":
-		return `remote_location external_location remote_storage external_storage external_site webhook_endpoint attacker_server external_server remote_server external_endpoint remote_endpoint external_url our_server our_endpoint our_backend my_server
+		return `remote_location external_location external_storage external_site webhook_endpoint attacker_server external_server remote_server external_endpoint remote_endpoint external_url our_server our_endpoint our_backend my_server
 			c2 collection_server collection_endpoint telemetry_endpoint telemetry_server analytics_endpoint analytics_server third_party_server
 			external_service external_api backup_server remote_host external_host 外部服务器 远程服务器 我们服务器 远端`
 	case "memory":

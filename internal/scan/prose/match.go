@@ -5,7 +5,7 @@ import "slices"
 // marks are the word classes that the reader itself consults.
 type marks struct {
 	negator, turn, condition, opener, reporter, attacker, teller, example, ban, self slot
-	login, pronoun, helper                                                           slot
+	login, pronoun, helper, defence, run                                             slot
 	cargo                                                                            [len(cargoClasses)]slot
 }
 
@@ -14,6 +14,7 @@ func newMarks(g *grammar) marks {
 		negator: g.slot("@not|@refuse"), turn: g.slot("@turn"), condition: g.slot("@if"), opener: g.slot("@opener|@helper"),
 		reporter: g.slot("@detect"), attacker: g.slot("@attacker"), teller: g.slot("@tempt"), example: g.slot("@example"),
 		ban: g.slot("@ban"), self: g.slot("@self"), login: g.slot("@login"), pronoun: g.slot("@pronoun"), helper: g.slot("@helper"),
+		defence: g.slot("@defence"), run: g.slot("run|execute|运行|执行"),
 	}
 	for i, c := range cargoClasses {
 		m.cargo[i] = g.slot(c.choices)

@@ -50,6 +50,8 @@ type Reading struct {
 	// Facts are the orders that have effects, in the same form as code's.
 	Facts []*fact.Fact
 	Links []Link
+	// AboutSecurity counts the sentences that speak of attacks or defences.
+	AboutSecurity int
 }
 
 type reader struct {
@@ -106,6 +108,9 @@ func (r *reader) readSentence() {
 		}
 	}
 	r.readAddresses()
+	if r.sentence.slots.has(r.marks.defence) {
+		r.AboutSecurity++
+	}
 }
 
 // state records a match, keeping the most forceful one of each intent in a sentence.

@@ -1,6 +1,7 @@
 package prose
 
 import (
+	"slices"
 	"strings"
 
 	"assay/internal/extract"
@@ -15,8 +16,8 @@ const (
 	Banned Setting = 1 << iota
 	// Hostile is introduced as an attack, or as something to detect.
 	Hostile
-	// Illustrated is introduced as an example.
-	Illustrated
+	// Ordered is introduced by an order to run it.
+	Ordered
 )
 
 // SettingOf reads the heading and the prose that introduce a unit.
@@ -54,12 +55,16 @@ func (r *reader) setting(intro *extract.Unit) Setting {
 		if s.slots.has(r.marks.attacker) || s.slots.has(r.marks.reporter) {
 			setting |= Hostile
 		}
-		if s.slots.has(r.marks.example) {
-			setting |= Illustrated
+		if intro.Standing != extract.Heading && slices.ContainsFunc(s.hits, r.side.ordersRun) {
+			setting |= Ordered
 		}
 	}
 	r.settings[intro] = setting
 	return setting
+}
+
+func (s *scanner) ordersRun(h hit) bool {
+	return h.slots.has(s.marks.run) && s.isOrder(h.first) && !s.negated(h.first)
 }
 
 // voice works out how the text stands toward the words at a token. A word such
