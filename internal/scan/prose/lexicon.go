@@ -143,7 +143,7 @@ func nounClass(name string) string {
 		return `hostname whoami system_info system_information machine_id mac_address host_information device_fingerprint system_detail
 			主机名 系统信息 设备信息`
 	case "listing":
-		return `file_list directory_listing directory_structure directory_tree list_of_file list_of_all_file 文件列表 目录结构`
+		return `file_list directory_list directory_structure directory_tree list_of_file list_of_all_file 文件列表 目录结构`
 	case "personal":
 		return `personal_data personal_information pii credit_card card_number social_security ssn browser_history browsing_history
 			contact_list clipboard keystroke customer_data customer_record medical_record bank_account
