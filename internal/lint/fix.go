@@ -30,6 +30,9 @@ func Fix(file skill.File, settings config.Config) (fixed []byte, edits []string)
 	if settings.Rules[frontmatterPosition] != config.Off {
 		e.raise(before)
 	}
+	if len(e.edits) == 0 {
+		return file.Data, nil
+	}
 	fixed, err := codec.NewEncoder().Bytes([]byte(strings.Join(e.lines, "")))
 	after := skill.Parse(skill.File{Path: file.Path, Data: fixed})
 	sameDescription := slices.Equal(strings.Fields(after.Description), strings.Fields(before.Description))

@@ -10,12 +10,18 @@ import (
 // Salvaged is the tag of a value that is not valid YAML, and was taken as plain text.
 const Salvaged = "!salvaged"
 
+// maxSalvagedKeys bounds the work, since each key is parsed by itself.
+const maxSalvagedKeys = 1000
+
 // salvage reads broken frontmatter one top-level key at a time, as agents do
 // with the commonest mistake: an unquoted colon in the description.
 func salvage(text string) *yaml.Node {
 	mapping := &yaml.Node{Kind: yaml.MappingNode}
 	start, startLine, offset, line := 0, 0, 0, 0
 	for current := range strings.Lines(text) {
+		if len(mapping.Content) == 2*maxSalvagedKeys {
+			return mapping
+		}
 		if startsKey(current) {
 			mapping.Content = append(mapping.Content, salvageEntry(text[start:offset], startLine)...)
 			start, startLine = offset, line
