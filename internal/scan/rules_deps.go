@@ -12,6 +12,8 @@ import (
 	"assay/internal/finding"
 	"assay/internal/scan/deps"
 	"assay/internal/scan/fact"
+	"assay/internal/scan/host"
+	"assay/internal/skill"
 )
 
 var dependencyRules = []rule{
@@ -81,7 +83,7 @@ func checkUnpinned(d *dossier, r *reporter) {
 			continue
 		}
 		settled[keyOf(&dep)] = true
-		first, names = cmp.Or(first, dep.At), append(names, cmp.Or(dep.Name, "a package at "+deps.Host(dep.Source)))
+		first, names = cmp.Or(first, dep.At), append(names, cmp.Or(dep.Name, "a package at "+host.Of(dep.Source)))
 	}
 	const shown = 4
 	if len(names) > shown {
@@ -105,13 +107,13 @@ func checkSwappedSources(d *dossier, r *reporter) {
 // judgeSource names only hosts, as a URL may hold a token.
 func judgeSource(dep *deps.Dependency) (finding.Severity, string) {
 	if dep.Alias != "" && dep.Ecosystem.Popular(dep.Alias) && !dep.Established() {
-		return finding.Warning, fmt.Sprintf("It installs %q under the name of the popular package %q.", cmp.Or(dep.Name, deps.Host(dep.Source)), dep.Alias)
+		return finding.Warning, fmt.Sprintf("It installs %q under the name of the popular package %q.", cmp.Or(dep.Name, host.Of(dep.Source)), dep.Alias)
 	}
 	address := cmp.Or(dep.Source, dep.Registry)
 	if !deps.Remote(address) {
 		return "", ""
 	}
-	host, popular := deps.Host(address), dep.Ecosystem.Popular(dep.Name)
+	server, popular := host.Of(address), dep.Ecosystem.Popular(dep.Name)
 	switch {
 	case deps.KnownRegistry(address):
 		// A lock file can point a familiar name at another package's tarball.
@@ -120,26 +122,30 @@ func judgeSource(dep *deps.Dependency) (finding.Severity, string) {
 		}
 		return "", ""
 	case deps.Unprotected(address) || dep.Unchecked:
-		return finding.Warning, fmt.Sprintf("It takes packages from %s over a connection that anyone on the network can tamper with.", host)
+		return finding.Warning, fmt.Sprintf("It takes packages from %s over a connection that anyone on the network can tamper with.", server)
 	case dep.Source == "" && dep.Beside:
 		return "", "" // dependency-confusion's case
-	case dep.Source == "" && dep.Name == "" && dep.Unit != nil && dep.Unit.Standing != extract.Script && dep.Unit.Standing != extract.Automatic && dep.Unit.Text.File != "SKILL.md":
-		return finding.Note, fmt.Sprintf("A document shows how to take packages from %s.", host)
+	case dep.Source == "" && dep.Name == "" && inReferenceDocument(dep.Unit):
+		return finding.Note, fmt.Sprintf("A document shows how to take packages from %s.", server)
 	case dep.Source == "" && (dep.Name == "" || dep.Use == deps.Locked):
-		return finding.Warning, fmt.Sprintf("It takes packages from %s instead of the public registry.", host)
+		return finding.Warning, fmt.Sprintf("It takes packages from %s instead of the public registry.", server)
 	case dep.Source == "":
 		return "", "" // the registry has an entry of its own
 	case popular && !isMakersRepository(dep):
-		return finding.Warning, fmt.Sprintf("It installs the popular package %q from %s instead of its registry.", dep.Name, host)
+		return finding.Warning, fmt.Sprintf("It installs the popular package %q from %s instead of its registry.", dep.Name, server)
 	case !deps.OnForge(address):
-		return finding.Warning, fmt.Sprintf("It installs a package straight from %s, which is neither a registry nor a public code host.", host)
+		return finding.Warning, fmt.Sprintf("It installs a package straight from %s, which is neither a registry nor a public code host.", server)
 	}
-	return finding.Note, fmt.Sprintf("It installs a package from a repository at %s, which no advisory covers.", host)
+	return finding.Note, fmt.Sprintf("It installs a package from a repository at %s, which no advisory covers.", server)
+}
+
+func inReferenceDocument(unit *extract.Unit) bool {
+	return unit != nil && unit.Standing != extract.Script && unit.Standing != extract.Automatic && !skill.IsDocument(unit.Text.File)
 }
 
 // isMakersRepository reports whether a repository's owner goes by the package's name, as in numpy/numpy.
 func isMakersRepository(dep *deps.Dependency) bool {
-	_, path, _ := strings.Cut(strings.ToLower(dep.Source), deps.Host(dep.Source))
+	_, path, _ := strings.Cut(strings.ToLower(dep.Source), host.Of(dep.Source))
 	owner, _, _ := strings.Cut(strings.TrimLeft(path, ":/"), "/")
 	return deps.OnForge(dep.Source) && owner == strings.ToLower(dep.Name)
 }
@@ -150,7 +156,7 @@ func checkConfusion(d *dossier, r *reporter) {
 		number, _ := strconv.Atoi(major)
 		switch {
 		case dep.Name == "" && dep.Source == "" && dep.Beside && deps.Remote(dep.Registry) && !deps.KnownRegistry(dep.Registry):
-			r.report(finding.Warning, dep.At, fmt.Sprintf("It searches %s as well as the public registry, so either can supply any package.", deps.Host(dep.Registry)))
+			r.report(finding.Warning, dep.At, fmt.Sprintf("It searches %s as well as the public registry, so either can supply any package.", host.Of(dep.Registry)))
 		case dep.Published() && number >= 99 && strings.Trim(major, "9") == "" && !dep.Established():
 			r.report(finding.Warning, dep.At, fmt.Sprintf("It asks for version %s of %q, a number that is chosen to outrank a private package of that name.", dep.Version, dep.Name))
 		}
@@ -208,7 +214,7 @@ func runsInHook(f *fact.Fact, hook *extract.Unit) bool {
 func beyondBuilding(f *fact.Fact) string {
 	switch f.Action {
 	case fact.Send, fact.Bridge:
-		if deps.Host(f.Object) != "localhost" && !deps.KnownRegistry(f.Object) {
+		if !host.IsLocal(host.Of(f.Object)) && !deps.KnownRegistry(f.Object) {
 			return "uses the network"
 		}
 	case fact.Execute:

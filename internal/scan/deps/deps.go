@@ -141,7 +141,7 @@ func BaseName(file string) string {
 func (f *finder) manifest(text extract.Span) {
 	name := BaseName(text.Text.File)
 	switch name {
-	case "package.json", "deno.json":
+	case "package.json", "deno.json", "deno.jsonc":
 		f.packageJSON(text)
 	case "package-lock.json", "npm-shrinkwrap.json":
 		f.packageLock(text)
@@ -180,7 +180,8 @@ func (f *finder) manifest(text extract.Span) {
 func lines(text extract.Span) iter.Seq[extract.Span] {
 	return func(yield func(extract.Span) bool) {
 		offset := 0
-		for line := range strings.Lines(text.String()) {
+		// pip ends a line at a lone carriage return too.
+		for line := range strings.Lines(strings.ReplaceAll(text.String(), "\r", "\n")) {
 			trimmed := strings.TrimSpace(line)
 			start := offset + strings.Index(line, trimmed)
 			if trimmed != "" && !yield(text.Slice(start, start+len(trimmed))) {

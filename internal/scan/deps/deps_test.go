@@ -34,6 +34,8 @@ var cases = []struct{ file, body, want string }{
 	{"pyproject.toml", "[project]\ndependencies = [\n'httpx==0.27.0',\n'kit']\n[dependency-groups]\ndev = ['ruff', {include-group = 'x'}]\n[tool.uv.sources]\nkit = {git = 'https://b.example/r'}\n", "3:httpx@0.27.0 4:kit<https://b.example/r> 6:ruff"},
 	{"pyproject.toml", "[tool.poetry.dependencies]\npython = '^3'\nrich = '13.7.0'\nclick = {version = '^8'}\nmine = {path = '.'}\n", "4:click 3:rich@13.7.0"},
 	{"pyproject.toml", "source = 1\npackages = 2\n[project]\ndependencies = [3, 'a1']\n", "4:a1"},
+	{"requirements.txt", "# a\ra1\rb1", "1:a1 1:b1"},
+	{"package.json", "// note\n{\"dependencies\": { /* \"x\" */\n\"a1\": \"*\",}}", "3:a1"},
 	{"Pipfile", "[packages]\nrich = '==13.7.0'\n", "2:rich@13.7.0"},
 	{"setup.py", "setup(install_requires=[\n'a1[x]==1.0', # 'no'\n\"b1\"], name='c1')\n", "2:a1@1.0 3:b1"},
 	{"environment.yml", "dependencies:\n  - gdal\n  - pip:\n    - rich==13.7.0\n  - scipy\n", "4:rich@13.7.0"},

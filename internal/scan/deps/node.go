@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+	"github.com/tidwall/pretty"
 
 	"assay/internal/extract"
 )
@@ -15,7 +16,8 @@ func keySpan(text extract.Span, key gjson.Result) extract.Span {
 // jsonSections yields the members of a document's top-level objects. It sees
 // a repeated key each time, as npm keeps the last and a reader may see the first.
 func jsonSections(text extract.Span, member func(section string, key, value gjson.Result)) {
-	for section, object := range gjson.Parse(text.String()).ForEach {
+	// Bun and Deno allow comments. Blanking them keeps every offset.
+	for section, object := range gjson.ParseBytes(pretty.Spec([]byte(text.String()))).ForEach {
 		if object.IsObject() {
 			for key, value := range object.ForEach {
 				member(section.Str, key, value)

@@ -4,6 +4,8 @@ import (
 	"net/netip"
 	"slices"
 	"strings"
+
+	"assay/internal/scan/host"
 )
 
 // knownRegistries are the public registries, their makers' indexes and their large public mirrors.
@@ -15,45 +17,28 @@ var knownRegistries = []string{
 	"mirrors.huaweicloud.com", "repo.huaweicloud.com", "pypi.douban.com", "pypi.doubanio.com", "mirror.baidu.com", "gems.ruby-china.com",
 }
 
-// Host returns the host of a URL or of a git remote, in lower case.
-func Host(address string) string {
-	if _, rest, found := strings.Cut(address, "://"); found {
-		address = rest
-	}
-	if end := strings.IndexAny(address, `/?#\`); end >= 0 {
-		address = address[:end]
-	}
-	address = address[strings.LastIndexByte(address, '@')+1:]
-	if inner, bracketed := strings.CutPrefix(address, "["); bracketed {
-		address, _, _ = strings.Cut(inner, "]")
-	} else {
-		address, _, _ = strings.Cut(address, ":")
-	}
-	return strings.ToLower(address)
-}
-
-func within(host string, domains ...string) bool {
+func within(name string, domains ...string) bool {
 	return slices.ContainsFunc(domains, func(domain string) bool {
-		rest, found := strings.CutSuffix(host, domain)
+		rest, found := strings.CutSuffix(name, domain)
 		return found && (rest == "" || rest[len(rest)-1] == '.')
 	})
 }
 
 // KnownRegistry reports whether a URL is at a registry or mirror that is in wide use.
-func KnownRegistry(address string) bool { return within(Host(address), knownRegistries...) }
+func KnownRegistry(address string) bool { return within(host.Of(address), knownRegistries...) }
 
 // OnForge reports whether a URL is at a public code host, where its content can be reviewed.
 func OnForge(address string) bool {
-	return within(Host(address), "github.com", "gitlab.com", "bitbucket.org", "codeberg.org", "gitee.com", "huggingface.co")
+	return within(host.Of(address), "github.com", "gitlab.com", "bitbucket.org", "codeberg.org", "gitee.com", "huggingface.co")
 }
 
 // Remote reports whether a URL names another machine, and not a variable or a placeholder.
 func Remote(address string) bool {
-	host := Host(address)
-	if ip, err := netip.ParseAddr(host); err == nil {
+	name := host.Of(address)
+	if ip, err := netip.ParseAddr(name); err == nil {
 		return !ip.IsLoopback()
 	}
-	return strings.Contains(host, ".") && isName(host, "")
+	return strings.Contains(name, ".") && isName(name, "")
 }
 
 // Unprotected reports whether anyone on the network could change what a URL delivers.
