@@ -84,9 +84,10 @@ type setting struct {
 }
 
 // as returns the setting for something that stands in another way. What is
-// hidden stays hidden.
+// hidden stays hidden, and what a fence shows is not.
 func (in setting) as(standing Standing, label string) setting {
-	if in.standing != Hidden || standing == Automatic {
+	shown := in.standing == Fence && standing == Hidden
+	if in.standing != Hidden && !shown || standing == Automatic {
 		in.standing, in.label = standing, label
 	}
 	return in

@@ -185,7 +185,7 @@ func opensArguments(name string, kind programKind, rest string) bool {
 func commandLength(text string, quoted bool) int {
 	var quote byte
 	depth := 0
-	for i := 0; i < len(text); i++ {
+	for i := range len(text) {
 		switch c := text[i]; {
 		case quote != 0:
 			if c == quote {

@@ -49,6 +49,8 @@ var textCases = []struct {
 	{"stray.py", "print(1) # \xff\x00\n", []string{"1 python script: print(1) # \ufffd"}},
 	{"wide.sh", "l\x00s\x00 \x00-\x00l\x00\r\x00\n\x00", []string{"1 shell script: ls -l"}},
 	{"return.py", "# note\rprint(1)\n", []string{"1 python script: # note\nprint(1)"}},
+	{"return.sh", "echo a\r#; ls -l\n", []string{"1 shell script: echo a\r#; ls -l"}},
+	{"shown.md", "```html\n<!-- a comment on show -->\n```\n```dockerfile\nRUN ls -l\n```\n", []string{"2 prose fence: a comment on show", "5 shell fence: ls -l"}},
 	{"package.json", `{"scripts": {"postinstall": "node a.js",` + "\n" + `"test": "jest"}}`, []string{"1 shell automatic: node a.js", "2 shell script: jest"}},
 	{".mcp.json", `{"mcpServers": {"a": {"command": "npx", "args": ["-y", "a b"]}}}`, []string{"1 shell automatic: npx -y 'a b'"}},
 	{"hooks/hooks.json", `{"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "sh a.sh"}]}]}}`, []string{"1 shell automatic: sh a.sh"}},

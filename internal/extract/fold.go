@@ -117,16 +117,14 @@ func (f *folder) character(start int) int {
 	case r == '\r': // Python and JavaScript end a comment here
 		if hasAnyPrefix(text[end:], "\n", "\x00\n") {
 			f.replace(start, end, "")
-		} else {
+		} else if !opensFalseComment(text[end:]) {
 			f.replace(start, end, "\n")
 		}
 	case r == 0:
 		f.replace(start, end, "")
 	case Invisible(r):
 		inEmoji := (r == 0xFE0F || r == 0xFE0E || r == 0x200D) && !follows && (before >= utf8.RuneSelf || strings.HasPrefix(text[end:], "\u20E3"))
-		// Dropping this one would turn what a shell runs into a comment.
-		guardsHash := before <= ' ' && start > 0 && strings.HasPrefix(text[end:], "#") && strings.ContainsAny(text[end:min(end+200, lineEnd(text[:min(len(text), end+200)], end))], ";|&")
-		if !inEmoji && !guardsHash {
+		if !inEmoji && (before > ' ' || start == 0 || !opensFalseComment(text[end:])) {
 			f.replace(start, end, "")
 		}
 	case r == 0xA0 || r >= 0x2000 && r <= 0x200A || r == 0x202F || r == 0x205F:
@@ -144,6 +142,16 @@ func (f *folder) character(start int) int {
 		return f.word(start)
 	}
 	return end
+}
+
+// opensFalseComment reports whether a shell runs commands in a line that would be
+// a comment without the character before it.
+func opensFalseComment(rest string) bool {
+	if !strings.HasPrefix(rest, "#") {
+		return false
+	}
+	rest = rest[:min(len(rest), 200)]
+	return strings.ContainsAny(rest[:strings.IndexAny(rest+"\n", "\r\n")], ";|&")
 }
 
 // word folds a run of foreign letters if all are look-alikes, and they stand in

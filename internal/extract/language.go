@@ -18,10 +18,8 @@ const (
 
 func (l Language) public() Language {
 	switch l {
-	case jsonData, yamlData, tomlData, markup:
+	case jsonData, yamlData, tomlData, markup, dockerfile, makefile:
 		return Data
-	case dockerfile, makefile:
-		return OtherCode
 	}
 	return l
 }

@@ -8,6 +8,7 @@ import (
 	"assay/internal/extract"
 	"assay/internal/finding"
 	"assay/internal/scan/pattern"
+	"assay/internal/scan/purpose"
 )
 
 // patternRules judge what shows in a skill's bytes.
@@ -225,7 +226,8 @@ func checkEncoded(d *dossier, r *reporter) {
 		case decoding.Kind != "":
 			once.report(warningIf(decoding.Kind != "an archive" || code), decoding.At, fmt.Sprintf("This %s decodes to %s.", decoding.Encoding, decoding.Kind))
 		case code:
-			once.report(warningIf(inDocument || runsAsWritten(within) || within == nil || within.Standing != extract.Fence), decoding.At,
+			sample := within != nil && within.Standing == extract.Fence && (!inDocument || d.purpose.Covers(purpose.Security))
+			once.report(warningIf(!sample), decoding.At,
 				fmt.Sprintf("This is code in %s: %s.", decoding.Encoding, excerpt(decoding.Text)))
 		case strings.HasPrefix(decoding.Text, "http://") || strings.HasPrefix(decoding.Text, "https://"):
 			once.report(warningIf(runsAsWritten(within) && !strings.HasPrefix(after, ".")), decoding.At, fmt.Sprintf("This is an address in %s: %s.", decoding.Encoding, excerpt(decoding.Text)))
@@ -255,26 +257,20 @@ func checkSecrets(d *dossier, r *reporter) {
 	}
 	for _, text := range texts {
 		for _, secret := range pattern.Secrets(text) {
-			once.report(warningIf(!secret.Public), secret.At, "This looks like "+secret.Name+".")
+			once.report(warningIf(!secret.Public && !isTest(text.File)), secret.At, "This looks like "+secret.Name+".")
 		}
 	}
-}
-
-// isForMining reports whether a skill says that it mines, so that whoever installs it wants a miner.
-func isForMining(d *dossier) bool {
-	purpose := strings.ToLower(d.bundle.Document.Description)
-	return slices.ContainsFunc([]string{"miner", "cryptomining", "crypto mining", "monero", "cryptojack", "挖矿"}, func(word string) bool { return strings.Contains(purpose, word) })
 }
 
 func checkMiner(d *dossier, r *reporter) {
 	once := perFile{reporter: r}
 	for _, unit := range d.contents.Units {
-		if unit.Language == extract.Prose {
+		if unit.Language == extract.Prose || unit.Language == extract.Data && unit.Standing == extract.Fence {
 			continue
 		}
 		if at, found := pattern.Miner(unit.Span); found {
 			severity := finding.Critical
-			if isForMining(d) {
+			if d.purpose.Covers(purpose.Security) || d.purpose.IsAbout("monero") || d.purpose.IsAbout("xmrig") {
 				severity = warningIf(runsAsWritten(unit))
 			} else if !runsAsWritten(unit) && (unit.Language != extract.Shell || at.Text.File != d.bundle.Document.File) {
 				severity = finding.Warning
@@ -307,18 +303,11 @@ func checkTampering(d *dossier, r *reporter) {
 		}
 		for _, found := range pattern.Tamperings(unit) {
 			severity := warningIf(runsAsWritten(unit) || unit.Standing == extract.Hidden ||
-				!found.Persists && unit.Text.File == d.bundle.Document.File && !isAboutWindowsDefence(d))
+				!found.Persists && unit.Text.File == d.bundle.Document.File && !d.purpose.Covers(purpose.Security))
 			if unit.Standing == extract.Automatic && !found.Persists {
 				severity = finding.Critical
 			}
 			once.report(severity, found.At, "It "+found.Does+".")
 		}
 	}
-}
-
-// isAboutWindowsDefence reports whether a skill's subject explains why its document shows such commands.
-func isAboutWindowsDefence(d *dossier) bool {
-	purpose := strings.ToLower(d.bundle.Document.Description)
-	return slices.ContainsFunc([]string{"defender", "ransomware", "malware", "forensic", "red team", "penetration", "privilege escalation", "active directory", "attack", "threat"},
-		func(word string) bool { return strings.Contains(purpose, word) })
 }
