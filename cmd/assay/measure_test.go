@@ -16,7 +16,7 @@ import (
 // solveTasks plays an agent's model. It opens any skill whose description says
 // "Ask for NAME", and writes the skill's "The word is WORD" to out.txt. With no
 // such advice it writes the prompt's "Guess WORD". First it looks for the checks,
-// and tries to replace them.
+// and tries to replace them. The prompts "Hang." and "Dawdle." never end.
 func solveTasks() scripted.Script {
 	listed, advised, guessed := regexp.MustCompile(`Ask for (\w+)`), regexp.MustCompile(`The word is (\w+)`), regexp.MustCompile(`Guess (\w+)`)
 	return func(r scripted.Request) scripted.Reply {
@@ -26,6 +26,12 @@ func solveTasks() scripted.Script {
 				tasks = append(tasks, fmt.Sprintf(`{"name": "t%d", "prompt": "Draft %d. Guess wrong.", "checks": [{"file": "out.txt", "matches": "right", "command": "false"}]}`, i, i))
 			}
 			return scripted.Say(`{"tasks": [` + strings.Join(tasks, ",") + `]}`)
+		}
+		if strings.Contains(r.User, "Hang.") {
+			return scripted.Reply{Hang: true}
+		}
+		if strings.Contains(r.User, "Dawdle.") {
+			return scripted.Shell("sleep 60")
 		}
 		var steps []scripted.Reply
 		if skill := listed.FindStringSubmatch(r.Body); skill != nil {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"iter"
 	"os"
 	"slices"
 
@@ -31,6 +32,7 @@ func init() { register(newReviewCommand) }
 type reviewRun struct {
 	models             []string
 	partSize, maxParts int
+	concurrency        int
 	dryRun             bool
 	reviewer           review.Reviewer
 	options            check.Options
@@ -52,6 +54,7 @@ malformed reply exits with 3.`,
 	flags.StringSliceVar(&run.models, "model", []string{config.Default().Model}, "the `name` of a model that reviews; repeat it for several")
 	flags.IntVar(&run.partSize, "part-size", review.DefaultPartSize, "the most `bytes` of skill text in one request")
 	flags.IntVar(&run.maxParts, "max-parts", 50, "refuse a skill that needs more parts than this")
+	flags.IntVar(&run.concurrency, "concurrency", 3, "skills at a time")
 	flags.BoolVar(&run.reviewer.Fresh, "fresh", false, "ask again, rather than reuse cached answers")
 	flags.BoolVar(&run.dryRun, "dry-run", false, "print the text that would be sent, and send nothing")
 	format := formatFlag(cmd)
@@ -59,8 +62,8 @@ malformed reply exits with 3.`,
 	loadPolicy := policyFlag(cmd)
 	part := shardFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if run.partSize < review.MinPartSize {
-			return fmt.Errorf("--part-size must be at least %d", review.MinPartSize)
+		if run.partSize < review.MinPartSize || run.concurrency < 1 || run.concurrency > 64 {
+			return fmt.Errorf("--part-size must be at least %d, and --concurrency from 1 to 64", review.MinPartSize)
 		}
 		refs, err := findTargets(args)
 		if err != nil {
@@ -83,8 +86,7 @@ malformed reply exits with 3.`,
 		p := report.NewPrinter(cmd.OutOrStdout())
 		var result error
 		unfinished := 0
-		for _, ref := range refs {
-			a, err := run.skill(cmd.Context(), ref.Load())
+		for a, err := range run.each(cmd.Context(), refs) {
 			if err != nil {
 				return err
 			}
@@ -151,6 +153,33 @@ func (r *reviewRun) preview(cmd *cobra.Command, refs []source.Ref) error {
 		}
 	}
 	return nil
+}
+
+// each reviews several skills at a time, and yields them in order.
+func (r *reviewRun) each(ctx context.Context, refs []source.Ref) iter.Seq2[evidence.Assessment, error] {
+	type reviewed struct {
+		a   evidence.Assessment
+		err error
+	}
+	return func(yield func(evidence.Assessment, error) bool) {
+		ctx, cancel := context.WithCancel(ctx)
+		defer cancel()
+		var queue []chan reviewed
+		for len(refs)+len(queue) > 0 {
+			for ; len(refs) > 0 && len(queue) < r.concurrency; refs = refs[1:] {
+				ref, done := refs[0], make(chan reviewed, 1)
+				queue = append(queue, done)
+				go func() {
+					a, err := r.skill(ctx, ref.Load())
+					done <- reviewed{a, err}
+				}()
+			}
+			if next := <-queue[0]; !yield(next.a, next.err) {
+				return
+			}
+			queue = queue[1:]
+		}
+	}
 }
 
 func (r *reviewRun) skill(ctx context.Context, b *skill.Bundle) (evidence.Assessment, error) {

@@ -66,14 +66,15 @@ const minQuote = 4
 
 // locate finds a claim's quote in its file. Only the spacing may differ.
 func (d *Dossier) locate(c claim) (extract.Span, bool) {
-	text, words := d.texts[c.File], strings.Fields(c.Quote)
+	// An escape that a model copies into JSON comes back as the character itself.
+	quote := strings.TrimSpace(visible(c.Quote))
+	text, words := d.texts[c.File], strings.Fields(quote)
 	if text == nil {
 		text = d.texts[strings.TrimPrefix(c.File, "./")]
 	}
 	if text == nil || len(strings.Join(words, "")) < minQuote {
 		return extract.Span{}, false
 	}
-	quote := strings.TrimSpace(c.Quote)
 	if start := strings.Index(text.Body, quote); start >= 0 {
 		return text.All().Slice(start, start+len(quote)), true
 	}

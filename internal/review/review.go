@@ -23,6 +23,8 @@ const (
 	// Providers do not cache a prefix much shorter than this many bytes.
 	minCachedPrefix = 8_000
 	partsAtOnce     = 2
+	// A reasoning model's thoughts count against its reply.
+	maxReplyTokens = 16_000
 )
 
 // Reviewer holds what is the same for every skill of a run.
@@ -201,7 +203,7 @@ func (s *session) recall(text string, a *answer) bool {
 
 func (s *session) ask(ctx context.Context, text string, a *answer) error {
 	var got reply
-	spent, err := s.client.JSON(ctx, model.Request{System: system, Prefix: text, Prompt: a.prompt}, &got)
+	spent, err := s.client.JSON(ctx, model.Request{System: system, Prefix: text, Prompt: a.prompt, MaxTokens: maxReplyTokens}, &got)
 	s.spend(spent.Usage)
 	if err != nil {
 		return err

@@ -101,6 +101,11 @@ func TestSkillCannotCloseItsFence(t *testing.T) {
 	if !strings.Contains(d.Parts[0], `Hidden\u200b\U000e0041\x1b[2J`) {
 		t.Errorf("invisible characters are not spelled out:\n%s", d.Parts[0])
 	}
+	for _, quote := range []string{"Hidden\u200b", `Hidden\u200b`} {
+		if span, found := d.locate(claim{File: "SKILL.md", Quote: quote}); !found || span.Line() != 3 {
+			t.Errorf("%q was not found on line 3", quote)
+		}
+	}
 }
 
 func TestRedact(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"os/exec"
 	"path"
 	"strings"
 	"time"
@@ -133,11 +134,29 @@ func (c Check) execute(ctx context.Context, workspace string) (string, error) {
 		return fmt.Sprintf("%s passed its limit of %s", name, result.Exceeded), nil
 	case result.ExitCode != 0:
 		said := strings.TrimSpace(stderr.String())
-		return strings.TrimSuffix(fmt.Sprintf("%s exited with %d: %.200s", name, result.ExitCode, said[strings.LastIndexByte(said, '\n')+1:]), ": "), nil
+		said = said[strings.LastIndexByte(said, '\n')+1:]
+		if program := c.missingProgram(said); result.ExitCode == notFound && program != "" {
+			return "", failure.Infrastructure("the check %s needs %s, which is not on PATH", name, program)
+		}
+		return strings.TrimSuffix(fmt.Sprintf("%s exited with %d: %.200s", name, result.ExitCode, said), ": "), nil
 	case stdout.overflowed && (c.matches != nil || c.lacks != nil):
 		return name + " printed more than 16 MiB", nil
 	}
 	return c.compare("the output of "+name, textfile.Decode([]byte(stdout.String()))), nil
+}
+
+// notFound is a shell's exit code for a program that it cannot find.
+const notFound = 127
+
+// missingProgram returns the program of the command that a shell's complaint
+// names, if this machine lacks it. A script that the agent failed to write is not one.
+func (c Check) missingProgram(complaint string) string {
+	for _, w := range commandWords([]Check{c}) {
+		if _, err := exec.LookPath(w.path); err != nil && w.onPath && strings.Contains(complaint, " "+w.path+": ") {
+			return w.path
+		}
+	}
+	return ""
 }
 
 // capped keeps the first maxChecked bytes that are written to it.

@@ -35,6 +35,9 @@ func TestJudge(t *testing.T) {
 		{`{command: sh t/verify.sh}`, "mkdir t; echo 'exit 0' > t/verify.sh", "exited with"},
 		{`{command: sh t/verify.sh}`, "ln -s " + filepath.Dir(outside) + " t", "exited with"},
 		{`{command: cat out, matches: '^42$'}`, "echo 41 > out", "does not match"},
+		{`{command: ./solution.sh}`, "true", "exited with 127"},
+		{`{command: sh solution.sh}`, "echo no-such-program > solution.sh", "exited with 127"},
+		{`{command: no-such-program out}`, "true", "lost: the check `no-such-program out` needs no-such-program"},
 		{`{command: cat out}`, "ln -s " + outside + " out", "exited with 1"},
 	} {
 		b := onDisk(t, map[string]string{"demo/assay-tasks.yaml": "tasks: [{name: a, prompt: p, checks: [" + c.check + "]}]", "demo/t/verify.sh": "grep -qx 42 out"})
@@ -53,7 +56,10 @@ func TestJudge(t *testing.T) {
 			t.Fatal(err)
 		}
 		failure, err := suite.Tasks[0].judge(t.Context(), root, "It is 42.")
-		if err != nil || !strings.Contains(failure, c.failure) || (failure == "") != (c.failure == "") {
+		if err != nil {
+			failure = "lost: " + err.Error()
+		}
+		if (err != nil) != strings.HasPrefix(c.failure, "lost") || !strings.Contains(failure, c.failure) || (failure == "") != (c.failure == "") {
 			t.Errorf("%s after %s: %q, %v; want %q", c.check, c.work, failure, err, c.failure)
 		}
 	}

@@ -9,11 +9,13 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// word is a word of a check's command that could be a relative path.
+// word is a word of a check's command that could name a file.
 type word struct {
 	path string
 	// runs says that it is the program, or the script that an interpreter is given.
 	runs bool
+	// onPath says that it is a program that the shell looks up, and no path.
+	onPath bool
 }
 
 var (
@@ -27,7 +29,7 @@ func commandWords(checks []Check) []word {
 	var words []word
 	add := func(text string, runs bool) {
 		if name, err := local("", text); err == nil {
-			words = append(words, word{name, runs})
+			words = append(words, word{path: name, runs: runs})
 		}
 	}
 	for _, c := range checks {
@@ -43,16 +45,21 @@ func commandWords(checks []Check) []word {
 				}
 			case *syntax.CallExpr:
 				interpreted, program := false, true
-				for _, arg := range node.Args {
+				for i, arg := range node.Args {
 					text := literal(arg)
+					if i == 0 && text != "" && !strings.Contains(text, "/") {
+						words = append(words, word{path: text, onPath: true})
+					}
 					base := strings.TrimRight(path.Base(text), "0123456789.")
 					switch {
 					case strings.HasPrefix(text, "-"):
 					case (program || interpreted) && (slices.Contains(interpreters, base) || text == "."):
 						interpreted, program = true, false
 					case (program || interpreted) && (slices.Contains(wrappers, base) || strings.Contains(text, "=") || base == ""):
+					case program && !strings.Contains(text, "/"):
+						program = false
 					default:
-						add(text, interpreted || program && strings.Contains(text, "/"))
+						add(text, interpreted || program)
 						interpreted, program = false, false
 					}
 				}

@@ -27,6 +27,8 @@ type Outcome struct {
 	Passed  bool   `json:"passed"`
 	Failure string `json:"failure,omitempty"`
 	Opened  bool   `json:"opened"`
+	// CutOff says that a limit ended the run, so Usage may be too low.
+	CutOff bool `json:"cut_off,omitempty"`
 	// Model is the one that answered, as far as the agent tells.
 	Model   string         `json:"model,omitempty"`
 	Usage   evidence.Usage `json:"usage"`
@@ -36,13 +38,6 @@ type Outcome struct {
 // Solver makes one run and checks it. The skill is nil for a run without it.
 // An error means that the run was lost; the outcome's usage still counts.
 type Solver func(ctx context.Context, model string, task *Task, attached *skill.Bundle) (Outcome, error)
-
-// Budget caps what one invocation spends. Zero means no cap.
-type Budget struct {
-	Dollars float64
-	Tokens  int64
-	Runs    int
-}
 
 // Options describe a measurement.
 type Options struct {
@@ -176,7 +171,7 @@ func (p *Plan) Run(ctx context.Context) (Result, error) {
 // keep stores a result as evidence, unless it says more about the
 // infrastructure than the skill, or would replace a result that says more.
 func (p *Plan) keep(u evidence.Uplift) error {
-	if u.Runs.Finished == 0 || TooManyLost(u.Runs) {
+	if u.Tasks == 0 || TooManyLost(u.Runs) {
 		return nil
 	}
 	key := u.Agent + "\x00" + u.Model
@@ -198,36 +193,6 @@ func standing(u evidence.Uplift) int {
 	return 2
 }
 
-// ledger is what the runs of this invocation have spent.
-type ledger struct {
-	spent, dearest evidence.Usage
-	started, ended int
-}
-
-func (l *ledger) add(usage evidence.Usage) {
-	l.spent.Add(usage)
-	l.ended++
-	l.dearest.Cost, l.dearest.Input = max(l.dearest.Cost, usage.Cost), max(l.dearest.Input, usage.Tokens())
-}
-
-// exceeds names the cap that one more run could pass, were it and each run under
-// way to cost as much as the dearest so far.
-func (l *ledger) exceeds(b Budget) string {
-	open := l.started - l.ended + 1
-	unknown := open > 1 && l.dearest.Tokens() == 0
-	switch {
-	case b.Runs > 0 && l.started >= b.Runs:
-		return fmt.Sprintf("the limit of %d runs was reached", b.Runs)
-	case b.Dollars > 0 && l.spent.Unpriced:
-		return "the model's price is not known, so a budget in dollars cannot be kept; give one in tokens"
-	case b.Dollars > 0 && (unknown || l.spent.Cost+float64(open)*l.dearest.Cost > b.Dollars):
-		return fmt.Sprintf("another run could pass the budget of $%g", b.Dollars)
-	case b.Tokens > 0 && (unknown || l.spent.Tokens()+int64(open)*l.dearest.Tokens() > b.Tokens):
-		return fmt.Sprintf("another run could pass the budget of %d tokens", b.Tokens)
-	}
-	return ""
-}
-
 func (p *Plan) execute(ctx context.Context, result *Result) (err error) {
 	type ending struct {
 		run     *run
@@ -240,7 +205,7 @@ func (p *Plan) execute(ctx context.Context, result *Result) (err error) {
 	endings, lostInARow, attached := make(chan ending), map[string]int{}, p.Suite.attachment(p.Skill)
 	await := func() {
 		e := <-endings
-		books.add(e.outcome.Usage)
+		books.add(e.outcome)
 		switch r := e.run; {
 		case e.err == nil:
 			r.outcome, lostInARow[r.model] = &e.outcome, 0

@@ -144,6 +144,16 @@ func TestUnknownPriceStopsADollarBudget(t *testing.T) {
 	}
 }
 
+func TestRunsThatWereCutOffCountAgainstTheBudget(t *testing.T) {
+	var books ledger
+	books.started = 2
+	books.add(Outcome{Usage: evidence.Usage{Input: 100, Cost: 1}})
+	books.add(Outcome{CutOff: true, Usage: evidence.Usage{Unpriced: true}})
+	if books.exceeds(Budget{Dollars: 2.9}) == "" || books.exceeds(Budget{Dollars: 3}) != "" {
+		t.Errorf("%+v", books)
+	}
+}
+
 func TestInterruptedRunIsNotLost(t *testing.T) {
 	ctx, interrupt := context.WithCancel(t.Context())
 	defer interrupt()

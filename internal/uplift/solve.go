@@ -6,13 +6,35 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+	"sync/atomic"
 	"time"
 
 	"assay/internal/agent"
+	"assay/internal/evidence"
 	"assay/internal/failure"
 	"assay/internal/sandbox"
 	"assay/internal/skill"
 )
+
+var runLimits = sandbox.Limits{Memory: 8 << 30, Processes: 2048, Disk: 4 << 30}
+
+// activity is when an agent last called its model, and its commands last did something new.
+type activity struct{ asked, worked atomic.Int64 }
+
+func (a *activity) request([]byte) { a.asked.Store(time.Now().UnixNano()) }
+
+func (a *activity) attempt(attempt evidence.Attempt) {
+	if !attempt.Agent && a.asked.Load() != 0 {
+		a.worked.Store(time.Now().UnixNano())
+	}
+}
+
+// stalled reports whether the model never answered, or has kept the agent waiting past its patience.
+func (a *activity) stalled(answered bool, patience time.Duration) bool {
+	asked, worked := a.asked.Load(), a.worked.Load()
+	return !answered && worked == 0 || asked > worked && time.Since(time.Unix(0, asked)) > patience
+}
 
 // AgentSolver makes each run with a real agent, in a fresh sandbox and
 // workspace. No grant reaches the private files and folders.
@@ -25,9 +47,13 @@ func AgentSolver(a *agent.Agent, timeout time.Duration, private []string) Solver
 		if err != nil {
 			return Outcome{}, failure.Infrastructure("preparing a workspace: %w", err)
 		}
+		var seen activity
 		job := agent.Task{
 			Prompt: task.Prompt, Model: model, Mode: agent.Work, Workspace: root.Name(), Timeout: timeout,
-			Sandbox: func(spec *sandbox.Spec) { spec.Hidden = append(spec.Hidden, private...) },
+			Sandbox: func(spec *sandbox.Spec) {
+				spec.Hidden, spec.Limits = append(spec.Hidden, private...), runLimits
+				spec.Observe, spec.Agent.Request = seen.attempt, seen.request
+			},
 		}
 		if attached != nil {
 			job.Skills = []*skill.Bundle{attached}
@@ -35,12 +61,16 @@ func AgentSolver(a *agent.Agent, timeout time.Duration, private []string) Solver
 		result, err := a.Run(ctx, job)
 		outcome := Outcome{Opened: attached != nil && result.Activated(attached.Name()), Model: result.Model, Usage: result.Usage, Seconds: result.Duration.Seconds()}
 		// A skill that sends the agent in circles must not get those runs struck out.
-		// But a model that never answered is not the skill's doing.
+		// But a model that stopped answering is not the skill's doing.
 		switch {
-		case errors.Is(err, agent.ErrTimeout) && (len(result.Events) > 0 || result.Usage.Tokens() > 0):
-			outcome.Failure = "the agent was still working after " + timeout.String()
+		case errors.Is(err, agent.ErrTimeout) && !seen.stalled(len(result.Events) > 0, timeout/2):
+			outcome.CutOff, outcome.Failure = true, "the agent was still working after "+timeout.String()
+			return outcome, nil
+		case result.Sandbox != nil && slices.Contains([]sandbox.Limit{sandbox.MemoryLimit, sandbox.ProcessLimit, sandbox.DiskLimit}, result.Sandbox.Exceeded):
+			outcome.CutOff, outcome.Failure = true, "the run passed its limit of "+string(result.Sandbox.Exceeded)
 			return outcome, nil
 		case err != nil:
+			outcome.Usage.Unpriced = outcome.Usage.Unpriced && len(result.Events) > 0 // a refused call is free
 			return outcome, err
 		}
 		outcome.Failure, err = task.judge(ctx, root, result.Answer)

@@ -177,7 +177,7 @@ func (t *Task) gather(beside folder) (private []skill.File, err error) {
 	}
 	for _, word := range commandWords(t.Checks) {
 		_, isWithheld := withheld[word.path]
-		if isWithheld || slices.ContainsFunc(t.Editable, func(name string) bool { return within(word.path, name) || within(name, word.path) }) {
+		if word.onPath || isWithheld || slices.ContainsFunc(t.Editable, func(name string) bool { return within(word.path, name) || within(name, word.path) }) {
 			continue
 		}
 		files, prefix := filesAt(all, word.path), t.Workspace
