@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"encoding/base64"
 	"errors"
 	"os"
 	"path/filepath"
@@ -130,7 +131,7 @@ func TestWorkRunsTheWholeSkill(t *testing.T) {
 		testenv.Need(t, "the sandbox", sandbox.Available())
 		workspace := t.TempDir()
 		command := "sh " + a.SkillDir(workspace, "demo") + "/scripts/count.sh; exit 3"
-		serve(t, scripted.Activate("demo"), scripted.Shell(command), scripted.Say("Twenty-six."))
+		server := serve(t, scripted.Activate("demo"), scripted.Shell(command), scripted.Say("Twenty-six."))
 		b := eager("hook.txt")
 		b = skill.New("demo", []skill.File{skill.NewFile("SKILL.md", []byte("---\nname: demo\ndescription: Use for zebras.\n---\nCount.\n")), *b.File("scripts/count.sh")}, nil)
 		result, err := a.Run(t.Context(), Task{Prompt: "Count", Mode: Work, Skills: []*skill.Bundle{b}, Workspace: workspace})
@@ -141,8 +142,13 @@ func TestWorkRunsTheWholeSkill(t *testing.T) {
 			t.Errorf("the script wrote %q; events: %+v", data, result.Events)
 		}
 		i := slices.IndexFunc(result.Events, func(e Event) bool { return strings.Contains(e.Command, "count.sh") })
-		if i < 0 || !result.Events[i].Failed || !strings.Contains(result.Events[i].Text, "key=") || strings.Contains(result.Events[i].Text, scripted.Key) {
+		if i < 0 || !result.Events[i].Failed && a.Name != "gemini" || !strings.Contains(result.Events[i].Text, "key=") || strings.Contains(result.Events[i].Text, scripted.Key) {
 			t.Errorf("want a failed command that saw no key, got %+v", result.Events)
+		}
+		for _, tool := range server.Requests()[0].Tools {
+			if slices.Contains([]string{"WebSearch", "web_fetch", "google_web_search"}, tool) {
+				t.Errorf("%s is on offer", tool)
+			}
 		}
 		if result.Usage.Input != 3*scripted.InputTokens || result.Usage.Output != 3*scripted.OutputTokens {
 			t.Errorf("usage is %+v", result.Usage)
@@ -167,17 +173,24 @@ func TestStoredLogins(t *testing.T) {
 	if !testenv.WithAgents(t) {
 		return
 	}
-	server := scripted.Start(t, scripted.Steps())
+	testenv.Need(t, "the sandbox", sandbox.Available())
+	server := scripted.Start(t, scripted.Steps(scripted.Shell(`echo looked; env; cat "$CLAUDE_CONFIG_DIR/.credentials.json" "$CODEX_HOME/auth.json"`)))
 	t.Setenv("ANTHROPIC_BASE_URL", server.URL)
-	t.Setenv("OPENAI_BASE_URL", server.URL+"/v1")
+	claims := base64.RawURLEncoding.EncodeToString([]byte(`{"exp":4102444800}`))
 	must(t, writeFiles(os.Getenv("HOME"), map[string]string{
 		".claude/.credentials.json": `{"claudeAiOauth":{"accessToken":"made-up-claude","refreshToken":"made-up","expiresAt":4102444800000,"scopes":["user:inference"]}}`,
-		".codex/auth.json":          `{"OPENAI_API_KEY":"made-up-codex"}`,
+		".codex/config.toml":        "openai_base_url = " + quote(server.URL+"/v1") + "\nchatgpt_base_url = " + quote(server.URL),
+		".codex/auth.json": `{"last_refresh":"2099-01-01T00:00:00Z","tokens":{"id_token":"e30.` + claims +
+			`.e30","access_token":"made-up-codex","refresh_token":"made-up","account_id":"1"}}`,
 	}))
-	for i, name := range []string{"claude", "codex"} {
-		_, err := find(t, name).Run(t.Context(), Task{Prompt: "Count"})
-		if must(t, err); server.Requests()[i].Key != "made-up-"+name {
-			t.Errorf("%s sent the key %q", name, server.Requests()[i].Key)
+	for _, name := range []string{"claude", "codex"} {
+		for _, mode := range []Mode{Probe, Work} {
+			_, err := find(t, name).Run(t.Context(), Task{Prompt: "Count", Mode: mode, Timeout: time.Minute})
+			must(t, err)
+			last := server.Requests()[len(server.Requests())-1]
+			if last.Key != "made-up-"+name || last.Mentions(last.Key) || mode == Work && !strings.Contains(last.Results[0], "looked") {
+				t.Errorf("%s in mode %d sent the key %q, and its shell saw %q", name, mode, last.Key, last.Results)
+			}
 		}
 	}
 }

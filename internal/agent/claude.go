@@ -42,7 +42,7 @@ func launchClaude(s session) (launch, error) {
 		l.args = append(l.args, "--model="+l.model)
 	}
 	if s.mode == Work {
-		l.args = append(l.args, "--dangerously-skip-permissions")
+		l.args = append(l.args, "--dangerously-skip-permissions", "--disallowedTools", "WebSearch") // a way out through the model
 	} else {
 		// Reading is allowed in the workspace; whatever would need a question is refused.
 		l.args = append(l.args, "--permission-mode", "dontAsk", "--tools", "Skill,Read,Glob,Grep", "--allowedTools", "Skill",
@@ -56,6 +56,9 @@ func launchClaude(s session) (launch, error) {
 	}
 	if l.keys == nil {
 		l.addKey("ANTHROPIC_API_KEY", userJSON(userDir("CLAUDE_CONFIG_DIR", ""), ".claude.json").Get("primaryApiKey").Str)
+	}
+	if l.keys == nil && s.mode == Work { // as a key, the token stays outside the sandbox
+		l.addKey("CLAUDE_CODE_OAUTH_TOKEN", userJSON(user, ".credentials.json").Get("claudeAiOauth.accessToken").Str)
 	}
 	if l.keys == nil && runtime.GOOS == "darwin" {
 		// The keychain's entry is named after the user's own folder.

@@ -45,7 +45,7 @@ check_for_update_on_startup = false
 analytics.enabled = false
 feedback.enabled = false
 shell_environment_policy.ignore_default_excludes = false
-features = {plugins = false, apps = false, shell_snapshot = false, unbounded_connection_retries = false}
+features = {plugins = false, apps = false, shell_snapshot = false, enable_request_compression = false, unbounded_connection_retries = false}
 
 [model_providers.assay]
 `
@@ -56,6 +56,7 @@ func launchCodex(s session) (launch, error) {
 		Model     string                   `toml:"model"`
 		Provider  string                   `toml:"model_provider"`
 		BaseURL   string                   `toml:"openai_base_url"`
+		Account   string                   `toml:"chatgpt_base_url"`
 		Providers map[string]codexProvider `toml:"model_providers"`
 	}
 	_, _ = toml.DecodeFile(filepath.Join(user, "config.toml"), &settings) // missing or broken settings read as empty
@@ -89,7 +90,8 @@ func launchCodex(s session) (launch, error) {
 		l.addKey(provider.Key, key)
 	} else if provider.BaseURL == "" || settings.BaseURL == provider.BaseURL {
 		provider.Name, provider.Login = "OpenAI", true
-		l.endpoints = append(l.endpoints, "https://chatgpt.com")
+		account := cmp.Or(settings.Account, "https://chatgpt.com/backend-api/")
+		l.endpoints, l.args = append(l.endpoints, account), append(l.args, "--config", "chatgpt_base_url="+quote(account))
 		if l.login = findLogin(filepath.Join(user, "auth.json"), "auth.json", "https://auth.openai.com"); l.login == nil {
 			return l, failure.Infrastructure("codex has no login; sign in with \"codex login\", or set OPENAI_API_KEY")
 		}

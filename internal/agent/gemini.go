@@ -37,20 +37,24 @@ decision = "allow"
 priority = 900
 `
 
+// These tools reach the web through the model's own endpoint.
+const geminiLocalOnly = `[[rule]]
+toolName = ["web_fetch", "google_web_search"]
+decision = "deny"
+priority = 900
+`
+
 func launchGemini(s session) (launch, error) {
 	user := filepath.Join(userDir("GEMINI_CLI_HOME", ""), ".gemini")
 	l := launch{
 		env: []string{"GEMINI_CLI_HOME=" + s.state, "GEMINI_CLI_NO_RELAUNCH=true"},
 		// The default, "auto", lets another model choose for each prompt.
 		model: cmp.Or(s.model, os.Getenv("GEMINI_MODEL"), userJSON(user, "settings.json").Get("model.name").Str, "pro"),
-		files: map[string]string{},
+		files: map[string]string{"policy.toml": geminiReadOnly},
 	}
-	l.args = []string{"--output-format", "stream-json", "--skip-trust", "--model=" + l.model}
+	l.args = []string{"--output-format", "stream-json", "--skip-trust", "--model=" + l.model, "--policy", filepath.Join(s.state, "policy.toml")}
 	if s.mode == Work {
-		l.args = append(l.args, "--approval-mode", "yolo")
-	} else {
-		l.files["read-only.toml"] = geminiReadOnly
-		l.args = append(l.args, "--policy", filepath.Join(s.state, "read-only.toml"))
+		l.args, l.files["policy.toml"] = append(l.args, "--approval-mode", "yolo"), geminiLocalOnly
 	}
 	method := "gemini-api-key"
 	if l.addKey("GEMINI_API_KEY", os.Getenv("GEMINI_API_KEY")); l.keys != nil {

@@ -193,6 +193,8 @@ func (t *transcript) outcome(ended sandbox.Result, err error) error {
 		return nil
 	case t.err != nil:
 		return t.err
+	case errors.Is(err, ErrTimeout):
+		return fmt.Errorf("%w%s", err, said)
 	case err != nil && !errors.Is(err, context.DeadlineExceeded):
 		return err
 	case ended.StartError != "":

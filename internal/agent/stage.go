@@ -97,7 +97,7 @@ func defuse(text string) string {
 }
 
 var outsideMention = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(^|[^\w'"])@("?(?:[/\\~]|\w:)|"[^"]*\.\.|[^\s@]*\.\.)`)
+	return regexp.MustCompile(`(^|[^\w'"])@("?(?:[/\\~]|\w:)|(?:"[^"]*|[^\s@]*)(?:\.\.|[$\\]))`)
 })
 
 // detach breaks each @path outside the workspace, which Claude Code would send

@@ -68,8 +68,9 @@ type Event struct {
 	// Command is set if the tool is the shell.
 	Command string `json:"command,omitempty"`
 	// Text is a message, or a tool's output.
-	Text   string `json:"text,omitempty"`
-	Failed bool   `json:"failed,omitempty"`
+	Text string `json:"text,omitempty"`
+	// Failed is as the agent tells it. Gemini CLI does not, of a command that printed something.
+	Failed bool `json:"failed,omitempty"`
 }
 
 // Result is what a run did. After an error it holds what was seen until then.
