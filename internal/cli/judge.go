@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"os"
@@ -11,7 +12,6 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
-	"go.yaml.in/yaml/v4"
 
 	"assay/internal/agent"
 	"assay/internal/check"
@@ -21,7 +21,6 @@ import (
 	"assay/internal/policy"
 	"assay/internal/skill"
 	"assay/internal/store"
-	"assay/internal/textfile"
 )
 
 // noAgent, as the value of --agent, asks for no trial with an agent.
@@ -57,17 +56,13 @@ func newJudge(site lock.Site, p *policy.Policy, agentName, model string) (*lock.
 	if err != nil {
 		return nil, err
 	}
-	switch agentName {
-	case noAgent:
-		agentName = ""
-	case "":
-		if agentName, err = configuredAgent(site.Dir()); err != nil {
-			return nil, err
-		}
+	namedAgent, namedModel, err := configuredAgent(site.Dir(), agentName)
+	if err != nil {
+		return nil, err
 	}
-	settings := proverSettings{evidenceStore, p, agentName, model}
+	settings := proverSettings{evidenceStore, p, namedAgent, cmp.Or(model, namedModel)}
 	return &lock.Judge{
-		Site: site, Lock: approvals, Policy: p, Scanner: scannerName(), AgentTrial: agentName != "", Now: time.Now(),
+		Site: site, Lock: approvals, Policy: p, Scanner: scannerName(), AgentTrial: namedAgent != "", Now: time.Now(),
 		Assess: func(b *skill.Bundle) evidence.Assessment {
 			return check.Bundle(b, check.Options{Store: &evidenceStore})
 		},
@@ -80,19 +75,19 @@ func newJudge(site lock.Site, p *policy.Policy, agentName, model string) (*lock.
 	}, nil
 }
 
-// configuredAgent returns the agent that a project's settings name, as opposed to the default one.
-func configuredAgent(dir string) (string, error) {
+// configuredAgent returns the agent and model that the operator or the project
+// names. Each is empty if it is only the default.
+func configuredAgent(dir, chosen string) (name, model string, err error) {
 	settings, err := config.Find(dir)
-	if err != nil || settings.File == "" {
-		return "", err
-	}
-	data, err := os.ReadFile(settings.File)
 	if err != nil {
-		return "", err
+		return "", "", err
 	}
-	var named struct{ Agent string }
-	err = yaml.Unmarshal([]byte(textfile.Decode(data)), &named)
-	return named.Agent, err
+	if name = chosen; chosen == noAgent {
+		name = ""
+	} else if chosen == "" && settings.AgentSet {
+		name = settings.Agent
+	}
+	return name, newTester().modelsFor(&agent.Agent{Name: cmp.Or(name, settings.Agent)}, "", settings)[0], nil
 }
 
 // scannerName changes with the release, and with the rules of a build that has no version.
