@@ -15,6 +15,18 @@ type spelling struct {
 	// literal is in every path that matches; looking for it first is far
 	// cheaper than matching the glob.
 	literal string
+	pairs   pairSet
+}
+
+// pairSet hashes each two neighbouring bytes of a text to one bit. A text
+// cannot hold another that has a bit which it lacks.
+type pairSet uint64
+
+func pairsOf(text string) (set pairSet) {
+	for i := 1; i < len(text); i++ {
+		set |= 1 << ((text[i-1]*7 + text[i]) % 64)
+	}
+	return set
 }
 
 var placeSpellings = sync.OnceValue(func() []spelling {
@@ -23,7 +35,8 @@ var placeSpellings = sync.OnceValue(func() []spelling {
 		root, rest := SplitRoot(Places[i].Glob)
 		for _, form := range expandBraces(rest) {
 			literal := slices.MaxFunc(strings.Split(form, "*"), func(a, b string) int { return len(a) - len(b) })
-			all = append(all, spelling{&Places[i], root, form, strings.Trim(literal, "/")})
+			literal = strings.Trim(literal, "/")
+			all = append(all, spelling{&Places[i], root, form, literal, pairsOf(literal)})
 		}
 	}
 	return all
@@ -50,8 +63,10 @@ func Sensitive(object string) *Place {
 	if anyRoot {
 		rest = "/" + rest
 	}
-	for _, s := range placeSpellings() {
-		if !strings.Contains(rest, s.literal) || s.root != root && !anyRoot && s.rest[0] != '*' {
+	pairs, spellings := pairsOf(rest), placeSpellings()
+	for i := range spellings {
+		s := &spellings[i]
+		if s.pairs&^pairs != 0 || !strings.Contains(rest, s.literal) || s.root != root && !anyRoot && s.rest[0] != '*' {
 			continue
 		}
 		if doublestar.MatchUnvalidated(s.rest, rest) {
