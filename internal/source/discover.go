@@ -25,8 +25,10 @@ func findInFolder(target string) ([]Ref, error) {
 	d := discovery{followed: map[string]bool{dir: true}}
 	d.walk(filepath.Clean(target), dir, 0, 0)
 	// Links come last, so that a skill with two paths is listed under its own.
-	for i := 0; i < len(d.links); i++ {
-		d.follow(d.links[i])
+	for len(d.links) > 0 {
+		link := d.links[0]
+		d.links = d.links[1:]
+		d.follow(link)
 	}
 	if len(d.refs) == 0 {
 		return nil, noSkill(target)
