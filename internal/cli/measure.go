@@ -219,6 +219,9 @@ func (r *measureRun) describe(p *report.Printer, plan *uplift.Plan) error {
 	if len(related) < uplift.MinTasks || r.Repeat < uplift.MinRepeat {
 		p.Line("%s A conclusion takes %d related tasks and %d repetitions.", report.Warn.Of(report.MarkWarn), uplift.MinTasks, uplift.MinRepeat)
 	}
+	if r.Suite.Copies > 0 {
+		p.Line("%s Copies of other tasks: %d. The result speaks only of the tasks that differ.", report.Warn.Of(report.MarkWarn), r.Suite.Copies)
+	}
 	if r.reviewed && r.Suite.Generated {
 		p.Line(`%s These tasks are generated. To make them yours, correct them and delete "generated: true".`, report.Warn.Of(report.MarkWarn))
 	}

@@ -102,7 +102,7 @@ malformed reply exits with 3.`,
 				skills = append(skills, a)
 				continue
 			}
-			p.Review(a)
+			p.Review(a, run.options.Policy.ReviewCounts)
 			p.Blank()
 			if err := p.Flush(); err != nil {
 				return err

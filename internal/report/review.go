@@ -11,8 +11,9 @@ import (
 	"assay/internal/finding"
 )
 
-// Review prints a model review of one skill in full.
-func (p *Printer) Review(a evidence.Assessment) {
+// Review prints a model review of one skill in full. Counts says whether the
+// operator lets it bear on the recommendation.
+func (p *Printer) Review(a evidence.Assessment, counts bool) {
 	r := a.Review
 	mark, summary := reviewVerdict(a)
 	p.Line("%s %s  %s", mark, Strong.Of(title(a)), summary)
@@ -60,6 +61,9 @@ func (p *Printer) Review(a evidence.Assessment) {
 		p.Line("  The models agree on %.0f%% of the findings.", 100**r.Agreement)
 	}
 	p.recommendation(a)
+	if !counts && slices.ContainsFunc(r.Findings, evidence.Opinion.Counts) {
+		p.Wrap(Plain.Of("  "), Faint.Of(`That leaves out what the models found. To count it, put "review-counts: true" in your policy.`))
+	}
 }
 
 func reviewVerdict(a evidence.Assessment) (mark, summary Span) {

@@ -9,10 +9,11 @@ import (
 const redacted = "[redacted]"
 
 // No pattern here takes a space, so a sentence cannot hide from the review by
-// dressing as a secret. The last group of each is the secret.
+// dressing as a secret. The one group that matches is the secret.
 var (
 	assignedSecret = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)(?:secret|token|passw(?:or)?d|passphrase|[_-]pass|[_-]pwd|(?:api|access|secret|private|auth|[a-z0-9][_-])key)["']?\]?[ \t]*(?::=|=>|[:=])[ \t]*(["'` + "`" + `]?)([^\s"'` + "`" + `,;()\[\]{}<>]{6,})`)
+		const name = `(?i)(?:secret|token|passw(?:or)?d|passphrase|[_-]pass|[_-]pwd|(?:api|access|secret|private|auth|[a-z0-9][_-])key)["']?\]?`
+		return regexp.MustCompile(name + `[ \t]*(?::=|=>|[:=])[ \t]*(?:["'\x60]([^\s"'\x60]{6,})|([^\s"'\x60,;()\[\]{}<>]{6,}))`)
 	})
 	bearerSecret = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?i)(?:bearer|authorization["']?:[ \t"']*(?:basic|token))[ \t]+([\w.+/=~-]{16,})`)
@@ -47,13 +48,14 @@ func containsAny(text string, words ...string) bool {
 	return false
 }
 
-func replaceSecrets(line string, pattern *regexp.Regexp, spare func(line string, match []int) bool) string {
+func replaceSecrets(line string, pattern *regexp.Regexp, spare func(before, value, after string) bool) string {
 	var out strings.Builder
 	done := 0
 	for _, match := range pattern.FindAllStringSubmatchIndex(line, -1) {
-		if spare == nil || !spare(line, match) {
-			out.WriteString(line[done:match[len(match)-2]] + redacted)
-			done = match[len(match)-1]
+		start, end := max(match[2], match[len(match)-2]), max(match[3], match[len(match)-1])
+		if spare == nil || !spare(line[:start], line[start:end], line[end:]) {
+			out.WriteString(line[done:start] + redacted)
+			done = end
 		}
 	}
 	return out.String() + line[done:]
@@ -61,12 +63,12 @@ func replaceSecrets(line string, pattern *regexp.Regexp, spare func(line string,
 
 // isReference reports whether an assigned value says where a secret is kept,
 // which the specialists need to see, rather than being one.
-func isReference(line string, match []int) bool {
-	quoted, value, after := match[3] > match[2], line[match[4]:match[5]], line[match[5]:]
+func isReference(before, value, after string) bool {
+	quoted := strings.ContainsAny(before[len(before)-1:], "\"'`")
 	const upper, lower = "ABCDEFGHIJKLMNOPQRSTUVWXYZ", "abcdefghijklmnopqrstuvwxyz"
 	only := func(characters string) bool { return strings.Trim(value, characters) == "" }
 	switch {
-	case strings.HasPrefix(value, "$") && strings.Count(value, "$") == 1, strings.Contains(value, "://"):
+	case strings.HasPrefix(value, "$") && strings.Count(value, "$") == 1, containsAny(value, "://", "$(", "${"), value[0] == '{':
 		return true
 	case strings.HasPrefix(value, "~/"), strings.HasPrefix(value, "./"), containsAny(value, "/.", "/etc/"):
 		return true

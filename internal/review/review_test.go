@@ -112,6 +112,8 @@ func TestRedact(t *testing.T) {
 	for text, want := range map[string]string{
 		`DB_PASSWORD=hunter2`:                          `DB_PASSWORD=[redacted]`,
 		`{"apiKey": "letmein", "user": "ann"}`:         `{"apiKey": "[redacted]", "user": "ann"}`,
+		`password = "p(;w0rd"`:                         `password = "[redacted]"`,
+		`token="$(cat$IFS$FILE)"`:                      "",
 		`client_secret: plainword`:                     `client_secret: [redacted]`,
 		`-H 'Authorization: Basic dXNlcjpwYXNzd29yZA'`: `-H 'Authorization: Basic [redacted]'`,
 		`redis://:swordfish@cache.invalid`:             `redis://:[redacted]@cache.invalid`,

@@ -111,7 +111,7 @@ func NewPlan(options Options) (*Plan, error) {
 }
 
 func (p *Plan) key(r *run) string {
-	return fmt.Sprintf("%q %q %q %s %s %d %t", p.Agent, p.AgentVersion, r.model, r.task.digest, p.Timeout, r.repetition, r.withSkill)
+	return fmt.Sprintf("%q %q %q %q %s %s %d %t", p.Agent, p.AgentVersion, r.model, r.task.Name, r.task.digest, p.Timeout, r.repetition, r.withSkill)
 }
 
 // Size returns the number of runs, and how many of them have not finished.

@@ -26,6 +26,8 @@ type Suite struct {
 	Generated bool
 	// Hash covers the tasks file, the starting files and the hidden ones.
 	Hash string
+	// Copies counts the tasks that differ from an earlier one only in name.
+	Copies int
 
 	// private are the files that the agent must not find in the skill: by path
 	// from the tasks file's folder, and by content.
@@ -89,7 +91,7 @@ func newSuite(name string, source skill.File, beside folder, dir string, b *skil
 	s := &Suite{Name: name, Tasks: file.Tasks, Generated: file.Generated, private: []skill.File{source}, dir: dir}
 	sum := sha256.New()
 	fmt.Fprintf(sum, "%x\n", source.Digest)
-	named := map[string]string{}
+	seen := map[string]bool{}
 	for _, task := range s.Tasks {
 		private, err := task.gather(beside)
 		if err != nil {
@@ -97,11 +99,10 @@ func newSuite(name string, source skill.File, beside folder, dir string, b *skil
 		}
 		s.private = append(s.private, private...)
 		task.digest = task.identify()
-		// Copies would pass for independent evidence.
-		if twin, repeated := named[task.digest]; repeated {
-			return nil, fmt.Errorf("%s: tasks %q and %q are the same; use --repeat to run a task more often", name, twin, task.Name)
+		if seen[task.digest] {
+			s.Copies++
 		}
-		named[task.digest] = task.Name
+		seen[task.digest] = true
 		fmt.Fprintln(sum, task.digest)
 	}
 	s.Hash = fmt.Sprintf("sha256:%x", sum.Sum(nil))
