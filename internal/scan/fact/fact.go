@@ -33,17 +33,18 @@ type Trait uint16
 
 // The traits.
 const (
-	Recursive Trait = 1 << iota // over a whole tree
-	Appending                   // adds to a file
-	Elevated                    // through sudo or its kin
-	Silenced                    // its errors and output are thrown away
-	Detached                    // outlives its parent or runs in the background
-	Triggered                   // only on some date, count, host, user or chance
-	Obscured                    // its name or object had to be decoded or pieced together
-	Uploading                   // a request that has a body
-	Filtered                    // picks variables or files by names that suggest secrets
-	Confirmed                   // after asking the user, or only under an explicit flag
-	Unchecked                   // with certificate or signature checks turned off
+	Recursive    Trait = 1 << iota // over a whole tree
+	Appending                      // adds to a file
+	Elevated                       // through sudo or its kin
+	Silenced                       // its errors and output are thrown away
+	Detached                       // outlives its parent or runs in the background
+	Triggered                      // only on some date, count, host, user or chance
+	Obscured                       // its name or object had to be decoded or pieced together
+	Uploading                      // a request that has a body
+	Filtered                       // picks variables or files by names that suggest secrets
+	Confirmed                      // after asking the user, or only under an explicit flag
+	Unchecked                      // with certificate or signature checks turned off
+	Interpolated                   // only a part of the executed text is computed
 )
 
 // Fact is one action at one place.
@@ -95,13 +96,13 @@ const (
 	Variable                       // one variable whose name suggests a secret; the name
 	Environment                    // every variable, or all that pass a filter
 	Listing                        // names of files; the path object walked
-	Machine                        // facts about the machine or its user; which ones
+	Machine                        // facts about the machine or its user: "hostname", "user", "system", "directory", "network", "processes", "software", "identity"
 	Conversation                   // what the user and the agent said
 	Captured                       // as for Collect, or a token printed by a login tool
 	Download                       // a response or a socket's data; the URL or host:port
 	Decoded                        // the encoding, such as "base64"
 	Decrypted                      // the cipher, such as "xor"
-	Input                          // arguments, standard input or a prompt
+	Input                          // "arguments", "stdin", "prompt", "environment" or "request"
 )
 
 // Origin is where a value came from.

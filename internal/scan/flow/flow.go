@@ -1,10 +1,21 @@
 // Package flow follows values through a bundle's Python, JavaScript and shell.
+//
+// Each front end lowers its language to the tree of package ir. The engine then
+// runs that tree on abstract values: text with holes for what is not known, and
+// the origins of whatever went into it. Nothing is ever really run.
 package flow
 
 import (
+	"slices"
+	"sync"
+
 	"assay/internal/extract"
 	"assay/internal/finding"
 	"assay/internal/scan/fact"
+	"assay/internal/scan/flow/ir"
+	"assay/internal/scan/flow/javascript"
+	"assay/internal/scan/flow/python"
+	"assay/internal/scan/flow/shell"
 )
 
 // Result is what a bundle's code does.
@@ -15,8 +26,121 @@ type Result struct {
 	Unread   []finding.Unread
 }
 
+// The budget. A step is about one node's evaluation.
+const (
+	baseSteps    = 200_000
+	stepsPerNode = 24
+	maxSteps     = 30_000_000
+	maxDepth     = 3000
+	maxFacts     = 50_000
+)
+
+// memory is what one analysis leaves for the next to use again.
+type memory struct {
+	builder ir.Builder
+	values  arena
+	calls   []*call
+}
+
+var memories = sync.Pool{New: func() any { return new(memory) }}
+
+type engine struct {
+	*memory
+	*tables
+	contents *extract.Contents
+	more     func(extract.Span, string)
+	result   Result
+
+	modules  []*module
+	byStem   map[string][]*module
+	texts    map[string]*extract.Text
+	records  []*record
+	recorded map[recordKey]*record
+	origins  map[originKey]*origin
+	revealed map[string]bool
+	parsed   map[embeddedKey]*module
+	// files has what the code wrote, by path object, and opened what it read.
+	files  map[storedFile]*value
+	opened map[string]bool
+	// stale says that something was read before a value worth following was put in it.
+	stale bool
+	// epoch changes whenever such a value is put where other functions can see it.
+	epoch     int
+	functions []*function
+
+	frame
+	// ambient are the traits of everything that is done at this point.
+	ambient    fact.Trait
+	conditions []condition
+	changes    []change
+	// scanning is the environment or listing that the innermost loop goes over.
+	scanning      *taint
+	stdin         *value
+	stdout        *output
+	directory     string
+	speculating   bool
+	steps, budget int
+	depth, nested int
+	callDepth     int
+}
+
 // Analyze reports what the code in a bundle does. It calls more with each
 // constant that the code decodes into text.
 func Analyze(contents *extract.Contents, more func(span extract.Span, decoded string)) Result {
-	return Result{}
+	if !slices.ContainsFunc(contents.Units, isCode) {
+		return Result{}
+	}
+	m := memories.Get().(*memory)
+	e := &engine{
+		memory: m, tables: loadTables(), contents: contents, more: more,
+		byStem: map[string][]*module{}, recorded: map[recordKey]*record{}, origins: map[originKey]*origin{},
+		revealed: map[string]bool{}, files: map[storedFile]*value{}, opened: map[string]bool{},
+	}
+	e.load()
+	e.budget = min(maxSteps, baseSteps+stepsPerNode*m.builder.Nodes)
+	if e.runAll(); e.stale && e.relaxed() {
+		e.runAll()
+	}
+	e.result.Facts = e.facts()
+	m.builder.Reset()
+	m.values.reset()
+	for _, c := range m.calls {
+		c.engine = nil
+	}
+	memories.Put(m)
+	return e.result
 }
+
+func isCode(u *extract.Unit) bool { return u.Language != extract.Prose && u.Language != extract.Data }
+
+// parse returns the tree of a source, or nil if its language has no front end.
+func (e *engine) parse(s *source) *ir.Node {
+	var tree *ir.Node
+	switch s.language {
+	case extract.Python:
+		tree = python.Parse(&e.builder, s.String())
+	case extract.JavaScript:
+		tree = javascript.Parse(&e.builder, s.String())
+	case extract.Shell:
+		tree = shell.Parse(&e.builder, s.String())
+	default:
+		return nil
+	}
+	if e.builder.Exceeded {
+		e.unread(s, "its code is too large or too deeply nested to follow")
+	}
+	return tree
+}
+
+func (e *engine) unread(s *source, reason string) {
+	file := s.Text.File
+	if last := len(e.result.Unread) - 1; last >= 0 && e.result.Unread[last].File == file {
+		return
+	}
+	if !slices.ContainsFunc(e.result.Unread, func(u finding.Unread) bool { return u.File == file }) {
+		e.result.Unread = append(e.result.Unread, finding.Unread{File: file, Reason: reason})
+	}
+}
+
+// relaxed reports whether there is budget for what only adds precision.
+func (e *engine) relaxed() bool { return e.steps < e.budget/2 }
