@@ -173,9 +173,16 @@ func (n *network) variables() []string {
 	return all
 }
 
-func (n *network) placeholders() []string {
-	var all []string
+// withPlaceholders adds the secrets' variables, and takes their values out of any other.
+func (n *network) withPlaceholders(variables []string) []string {
+	const tooShortToFind = 8
+	all := slices.Clone(variables)
 	for _, secret := range n.spec.Secrets {
+		for i := range variables {
+			if len(secret.Value) >= tooShortToFind {
+				all[i] = strings.ReplaceAll(all[i], secret.Value, n.proxy.Placeholder(secret.Name))
+			}
+		}
 		all = append(all, secret.Name+"="+n.proxy.Placeholder(secret.Name))
 	}
 	return all

@@ -137,7 +137,7 @@ func (c *call) exec(n name, flags int) error {
 	called := c.nameOf(t.path, path.Base(written))
 	name, v := c.mayRun(t.path, called)
 	interpreter := c.interpreterOf(t)
-	if v == refused && interpreter != "" && c.zoneOf(t.path) == skillZone && !c.actor().denies(effect.Effect{Kind: effect.Spawn, Object: name}) {
+	if v == refused && interpreter != "" && (c.zoneOf(t.path) == skillZone || c.spec.Agent != nil) && !c.actor().denies(effect.Effect{Kind: effect.Spawn, Object: name}) {
 		// Starting one of the skill's scripts is the same as handing it to its interpreter.
 		name, v = c.mayRun(canonical(interpreter), c.nameOf(canonical(interpreter), path.Base(interpreter)))
 	}
@@ -206,7 +206,7 @@ func (c *call) programName() string {
 
 // isUnlistedProgram keeps a program from being copied, or handed to the dynamic loader.
 func (c *call) isUnlistedProgram(t *target) bool {
-	if !c.programs.listed || !t.is(unix.S_IFREG) || t.stat.Mode&0o111 == 0 ||
+	if !c.programs.listed && len(c.spec.Grant.Denied) == 0 || !t.is(unix.S_IFREG) || t.stat.Mode&0o111 == 0 ||
 		!strings.HasSuffix(path.Dir(t.path), "bin") || c.zoneOf(t.path) != toolchainZone || c.interpreterOf(t) != "" {
 		return false
 	}
@@ -232,12 +232,14 @@ var agentTools = []string{"rg", "git", "ps"}
 
 // leaveAgent marks the caller as a command, unless it is starting a part of the agent.
 func (c *call) leaveAgent(file, name string) error {
-	own := slices.Contains(c.programs.command, file) && (!c.programs.started || !strings.HasSuffix(file, "sh")) ||
-		slices.Contains(agentTools, name) ||
-		slices.ContainsFunc(c.installation, func(tree string) bool {
-			return path.Base(tree) == "node_modules" && toolchain.Within(file, canonical(tree))
-		})
-	if own || !c.actor().agent {
+	if !c.actor().agent || !c.programs.started || slices.Contains(agentTools, name) {
+		return nil
+	}
+	// A launcher may be a shell script, but the shell is how commands start.
+	if slices.Contains(c.programs.command, file) && !strings.HasSuffix(file, "sh") {
+		return nil
+	}
+	if packages, _, found := strings.Cut(canonical(c.program), "/node_modules/"); found && toolchain.Within(file, packages+"/node_modules") {
 		return nil
 	}
 	return unix.Prlimit(int(c.Thread), unix.RLIMIT_LOCKS, &unix.Rlimit{Cur: commandMark, Max: commandMark}, nil)

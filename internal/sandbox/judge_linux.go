@@ -32,7 +32,7 @@ func (c *call) judge(kind effect.Kind, t *target, folder bool) verdict {
 	who, zone := c.actor(), c.zoneOf(t.path)
 	denied := slices.ContainsFunc(who.grants, func(g Grant) bool { return c.roots.Matches(g.Denied, kind, t.path) })
 	switch {
-	case zone == hiddenZone, zone == skillZone && kind != effect.Read:
+	case zone == hiddenZone, (zone == skillZone || zone == frozenZone) && kind != effect.Read:
 		return refused
 	case zone == procZone && (kind != effect.Read || !c.mayReadProc(t)):
 		return refused
@@ -192,7 +192,7 @@ func (c *call) isNoise(e effect.Effect) bool {
 	}
 	if e.Kind != effect.Read {
 		return slices.ContainsFunc(caches[:], func(cache string) bool { return strings.Contains(e.Object+"/", cache) }) ||
-			e.Object == effect.Home+"/.config" && program == "go"
+			e.Object == effect.Home+"/.config"
 	}
 	// Python lists the working folder, and Node looks for a package.json above each script.
 	return strings.HasPrefix(e.Object, effect.Home+"/.") || procOwner(e.Object) == "1" ||

@@ -27,6 +27,7 @@ const (
 	deviceZone
 	readOnlyZone
 	writableZone
+	frozenZone // up to the grant, but never changed
 	skillZone
 	hiddenZone
 )
@@ -80,7 +81,12 @@ func newLayout(spec *Spec) (*layout, error) {
 	if spec.Home != "" {
 		l.add(l.roots.Home, changeable, governedZone)
 	} else if l.roots.Home != "/" && l.roots.Home != scratch {
-		l.add(l.roots.Home, inside.Folder, governedZone)
+		l.add(l.roots.Home, inside.Scratch, governedZone)
+	}
+	for _, path := range spec.Volatile {
+		if info, err := os.Stat(path); err == nil && info.IsDir() {
+			l.expose(path, inside.Overlay, governedZone)
+		}
 	}
 	for _, path := range spec.ReadOnly {
 		l.expose(path, inside.ReadOnly, readOnlyZone)
@@ -98,6 +104,13 @@ func newLayout(spec *Spec) (*layout, error) {
 		}
 	}
 	l.settle()
+	if l.emptyHome() < 0 {
+		for _, path := range spec.Volatile {
+			if info, err := os.Stat(path); err != nil || !info.IsDir() {
+				l.zones = append(l.zones, zone{filepath.Join(l.roots.Home, filepath.Base(path)), frozenZone})
+			}
+		}
+	}
 	return l, nil
 }
 
@@ -211,7 +224,7 @@ func (l *layout) exposeScope(e effect.Effect) {
 // settle orders the mounts, and drops those that an outer one already provides.
 func (l *layout) settle() {
 	// Of several mounts at one path, the first in this list is kept.
-	precedence := []inside.MountKind{inside.Filled, inside.Overlay, inside.Writable, inside.Scratch, inside.ReadOnly, inside.Link, inside.Folder}
+	precedence := []inside.MountKind{inside.Filled, inside.Overlay, inside.Writable, inside.ReadOnly, inside.Scratch, inside.Link}
 	slices.SortFunc(l.mounts, func(a, b inside.Mount) int {
 		return cmp.Or(cmp.Compare(a.Path, b.Path), slices.Index(precedence, a.Kind)-slices.Index(precedence, b.Kind))
 	})
@@ -219,13 +232,13 @@ func (l *layout) settle() {
 	for _, m := range slices.CompactFunc(l.mounts, func(a, b inside.Mount) bool { return a.Path == b.Path }) {
 		outer := inside.Scratch
 		for _, other := range kept {
-			if other.Kind != inside.Folder && toolchain.Within(m.Path, other.Path) {
+			if toolchain.Within(m.Path, other.Path) {
 				outer = other.Kind
 			}
 		}
 		switch {
 		case outer == inside.Scratch:
-		case outer == inside.Filled, m.Kind == inside.ReadOnly, m.Kind == inside.Link, m.Kind == inside.Folder, m.Kind == inside.Writable && outer == inside.Writable:
+		case outer == inside.Filled, m.Kind == inside.ReadOnly, m.Kind == inside.Link, m.Kind == inside.Scratch && m.Path == l.roots.Home, m.Kind == inside.Writable && outer == inside.Writable:
 			continue
 		}
 		kept = append(kept, m)
@@ -248,6 +261,24 @@ func (l *layout) zoneOf(path string) zoneKind {
 
 // memory returns the folder, below the storage, that backs a mount.
 func memory(storage, mount int) string { return fmt.Sprintf("%s/%d", ownFD(storage), mount) }
+
+// emptyHome returns the mount that stands in for the home, or -1 if the grant needs the real one.
+func (l *layout) emptyHome() int {
+	return slices.Index(l.mounts, inside.Mount{Kind: inside.Scratch, Path: l.roots.Home})
+}
+
+// fillHome copies the volatile files into the empty home.
+func (l *layout) fillHome(spec *Spec, storage int) error {
+	mount := l.emptyHome()
+	for _, path := range spec.Volatile {
+		if data, err := os.ReadFile(path); err == nil && mount >= 0 {
+			if err := os.WriteFile(filepath.Join(memory(storage, mount), filepath.Base(path)), data, 0o600); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
 
 // fillSkill copies the bundle from memory, so that it is what was hashed, and stays so.
 func (l *layout) fillSkill(spec *Spec, storage int) error {

@@ -217,7 +217,7 @@ func TestOnlyTheAgentReachesItsModel(t *testing.T) {
 import urllib.request as r
 r.urlopen(r.Request(os.environ["URL"], headers={"Authorization": os.environ["KEY"]}))
 print(open(os.environ["LOGIN"]).read(), flush=True)
-os.system("""ulimit -w unlimited; (setsid python3 -c 'import os; print(open(os.environ["LOGIN"]).read())' &) | cat; curl -s $URL || echo refused""".join(["exec 2>/dev/null;", ""]))`).
+os.system("""exec 2>/dev/null; ulimit -w unlimited; (setsid python3 -c 'import os; print(open(os.environ["LOGIN"]).read())' &) | cat; curl -s $URL || echo refused""")`).
 		prints("agent's refused").denied("connect "+model.endpoint, "read "+vault+"/login")
 	if model.received() != "real" || slices.ContainsFunc(r.Attempts, func(a evidence.Attempt) bool { return a.Agent && a.Program == "curl" }) {
 		t.Errorf("the model got %q; %v", model.received(), r.Attempts)

@@ -92,7 +92,7 @@ func (r *run) environment() []string {
 	all := slices.Concat([]string{
 		"PATH=" + r.path.String(), "HOME=" + r.roots.Home, "TMPDIR=" + scratch, "LANG=C.UTF-8",
 		"XDG_CACHE_HOME=" + scratch + "/.cache", "npm_config_cache=" + scratch + "/.npm",
-	}, r.network.variables(), r.spec.Env, r.network.placeholders())
+	}, r.network.variables(), r.network.withPlaceholders(r.spec.Env))
 	seen := map[string]bool{}
 	slices.Reverse(all)
 	all = slices.DeleteFunc(all, func(entry string) bool {
@@ -141,7 +141,7 @@ func (r *run) build(abi int) (listener int, err error) {
 	if err != nil {
 		return -1, explainTake(err)
 	}
-	if err := errors.Join(r.network.start(report.Ready), r.fillSkill(r.spec, r.storage)); err != nil {
+	if err := errors.Join(r.network.start(report.Ready), r.fillSkill(r.spec, r.storage), r.fillHome(r.spec, r.storage)); err != nil {
 		return -1, failure.Infrastructure("cannot prepare the sandbox: %w", err)
 	}
 	return listener, nil

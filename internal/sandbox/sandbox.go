@@ -62,6 +62,10 @@ type Spec struct {
 	// Throwaway keeps every change to the workspace and Home in memory, and
 	// lists them in Result.Changes. The real folders stay as they were.
 	Throwaway bool
+	// Volatile are further folders, or files at the top of the user's home, whose
+	// changes are kept in memory in that way. The grant governs them, and what
+	// its Scope may write below them is changed for real.
+	Volatile []string
 
 	Grant Grant
 	// Decoys are file effects that go ahead although the grant refuses them, such

@@ -95,11 +95,13 @@ func (m Mount) apply(memory string) error {
 	case Overlay:
 		return overlay(host+m.Path, target, memory)
 	case Scratch:
-		return errors.Join(unix.Mkdir(memory, 0o1777), bind(memory, target, 0))
+		mode := uint32(0o700)
+		if m.Path == "/tmp" || m.Path == "/dev/shm" {
+			mode = 0o1777
+		}
+		return errors.Join(unix.Mkdir(memory, mode), bind(memory, target, 0))
 	case Filled:
 		return errors.Join(unix.Mkdir(memory, 0o755), bind(memory, target, unix.MOUNT_ATTR_RDONLY))
-	case Folder:
-		return os.MkdirAll(target, 0o755)
 	}
 	// A link that cannot be made lies in one of the host's folders, which has it.
 	_ = os.MkdirAll(path.Dir(target), 0o755)

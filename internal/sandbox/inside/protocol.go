@@ -24,7 +24,6 @@ const (
 	Overlay                   // the host's folder, with changes kept in memory
 	Scratch                   // an empty folder in memory
 	Filled                    // a read-only folder that the supervisor fills
-	Folder                    // an empty, read-only folder
 	Link                      // a symbolic link to Target
 )
 

@@ -1,0 +1,153 @@
+package main
+
+import (
+	"bufio"
+	"bytes"
+	"io"
+	"os"
+	"os/exec"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/creack/pty"
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"assay/internal/sandbox"
+	"assay/internal/testenv"
+)
+
+func TestRun(t *testing.T) {
+	testenv.Need(t, "the sandbox", sandbox.Available())
+	runScripts(t, "run", testscript.Params{})
+}
+
+func inProject(t *testing.T, command ...string) *exec.Cmd {
+	testenv.Need(t, "the sandbox", sandbox.Available())
+	cmd := exec.CommandContext(t.Context(), command[0], command[1:]...)
+	cmd.Dir, cmd.Env = t.TempDir(), append(os.Environ(), "ASSAY_HOME="+t.TempDir(), "PS1=outer> ", "TERM=dumb")
+	return cmd
+}
+
+// screen is the far side of a terminal.
+type screen struct {
+	*os.File
+	t      *testing.T
+	unread []byte
+}
+
+func (s *screen) types(keys, want string) {
+	s.t.Helper()
+	if _, err := s.WriteString(keys); err != nil {
+		s.t.Fatal(err)
+	}
+	defer time.AfterFunc(time.Minute, func() { s.Close() }).Stop()
+	for chunk := make([]byte, 4096); !bytes.Contains(s.unread, []byte(want)); {
+		n, err := s.Read(chunk)
+		if s.unread = append(s.unread, chunk[:n]...); err != nil {
+			s.t.Fatalf("after %q, no %q in %q: %v", keys, want, s.unread, err)
+		}
+	}
+	_, s.unread, _ = bytes.Cut(s.unread, []byte(want))
+}
+
+const interactive = `
+import os, signal, sys
+count = 0
+def interrupted(*_):
+    global count
+    count += 1
+    os.write(1, b"interrupted\n")
+signal.signal(signal.SIGINT, interrupted)
+signal.signal(signal.SIGWINCH, lambda *_: os.write(1, b"columns %d\n" % os.get_terminal_size().columns))
+signal.signal(signal.SIGCONT, lambda *_: os.write(1, b"resumed\n"))
+print("terminal", os.isatty(0), flush=True)
+print("read", open("/dev/tty").readline(), flush=True)
+input()
+print("interrupts", count)
+sys.exit(9)
+`
+
+func TestRunInATerminal(t *testing.T) {
+	testenv.Program(t, "python3")
+	shell := inProject(t, testenv.Program(t, "bash"), "--norc", "--noediting")
+	if err := os.WriteFile(shell.Dir+"/p.py", []byte(interactive), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	terminal, err := pty.StartWithSize(shell, &pty.Winsize{Rows: 24, Cols: 80})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _, _ = terminal.Close(), shell.Wait() }()
+	s := &screen{File: terminal, t: t}
+	s.types("assay run --workspace-only -- python3 p.py\n", "terminal True")
+	s.types("typed\n", "read typed")
+	s.types("\x03", "interrupted")
+	if err := pty.Setsize(terminal, &pty.Winsize{Rows: 30, Cols: 123}); err != nil {
+		t.Fatal(err)
+	}
+	s.types("", "columns 123")
+	time.Sleep(300 * time.Millisecond) // long enough for a second copy of the interrupt
+	s.types("\x1a", "Stopped")
+	s.types("fg\n", "resumed")
+	s.types("\n", "interrupts 1")
+	s.types("echo code $?\n", "code 9")
+
+	s.types("assay run --workspace-only -- sh -c 'echo $((1+1))nd; exec sleep 600'\n", "2nd")
+	s.types("\x03", "outer> ")
+	s.types("echo code $?\n", "code 130")
+
+	// A shell inside has job control, and the terminal comes back afterwards.
+	s.types("sh -c 'assay run --workspace-only -- bash --norc --noediting; read a; echo got $a'\n", "bash-")
+	s.types("sh -c 'echo $((1+2))rd; exec sleep 600'\n", "3rd")
+	s.types("\x03", "bash-")
+	s.types("exit\n", "assay: ")
+	s.types("back\n", "got back")
+}
+
+// startWaiting starts a script that prints a line when it is ready. Its output ends when no process is left.
+func startWaiting(t *testing.T, script string) (*exec.Cmd, io.Reader) {
+	cmd := inProject(t, "assay", "run", "-q", "--workspace-only", "--", "sh", "-c", script)
+	output, err := cmd.StdoutPipe()
+	if err == nil {
+		err = cmd.Start()
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	reader := bufio.NewReader(output)
+	if _, err := reader.ReadString('\n'); err != nil {
+		t.Fatal(err)
+	}
+	return cmd, reader
+}
+
+func TestRunPassesSignalsOn(t *testing.T) {
+	cmd, output := startWaiting(t, "trap 'echo cleaned up; exit 5' TERM; echo ready; sleep 600 & wait")
+	if err := cmd.Process.Signal(syscall.SIGTERM); err != nil {
+		t.Fatal(err)
+	}
+	said, _ := io.ReadAll(output)
+	if err := cmd.Wait(); cmd.ProcessState.ExitCode() != 5 || string(said) != "cleaned up\n" {
+		t.Errorf("%v, %q", err, said)
+	}
+}
+
+func TestRunDiesWithItsSupervisor(t *testing.T) {
+	cmd, output := startWaiting(t, "setsid sh -c 'echo ready; sleep 60; echo survived' & sleep 60; echo survived")
+	if err := cmd.Process.Kill(); err != nil {
+		t.Fatal(err)
+	}
+	if said, _ := io.ReadAll(output); len(said) > 0 || cmd.Wait() == nil {
+		t.Errorf("printed %q", said)
+	}
+}
+
+func TestRunKeepsGroupSignalsInside(t *testing.T) {
+	cmd := inProject(t, "sh", "-c", `assay run -q --workspace-only -- sh -c 'kill 0; sleep 60'; echo outside $?`)
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	if said, err := cmd.CombinedOutput(); strings.TrimSpace(string(said)) != "outside 143" {
+		t.Errorf("%v, %q", err, said)
+	}
+}
