@@ -135,7 +135,7 @@ func TestRunPassesSignalsOn(t *testing.T) {
 }
 
 func TestRunDiesWithItsSupervisor(t *testing.T) {
-	cmd, output := startWaiting(t, "setsid sh -c 'echo ready; sleep 60; echo survived' & sleep 60; echo survived")
+	cmd, output := startWaiting(t, "setsid sh -c 'sleep 60; echo survived' & sleep 0.5; echo ready; wait")
 	if err := cmd.Process.Kill(); err != nil {
 		t.Fatal(err)
 	}
