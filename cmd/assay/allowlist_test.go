@@ -7,3 +7,5 @@ import (
 )
 
 func TestAllowlist(t *testing.T) { runScripts(t, "allowlist", testscript.Params{}) }
+
+func TestPermissions(t *testing.T) { runScripts(t, "permissions", testscript.Params{}) }
