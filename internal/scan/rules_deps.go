@@ -168,7 +168,11 @@ func isInstallHook(unit *extract.Unit) bool {
 		return false
 	}
 	name := deps.BaseName(unit.Text.File)
-	return name == "setup.py" || name == "package.json" && strings.HasSuffix(unit.Label, " script")
+	if name == "setup.py" {
+		// Skills also give this name to scripts that only configure them.
+		return strings.Contains(unit.String(), "setuptools") || strings.Contains(unit.String(), "distutils")
+	}
+	return name == "package.json" && strings.HasSuffix(unit.Label, " script")
 }
 
 // maxInstallHooks bounds the work, as each hook is set against every fact.
