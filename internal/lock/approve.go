@@ -46,7 +46,7 @@ func (j *Judge) Approve(ctx context.Context, b *skill.Bundle, x Exceptions) Resu
 	c := j.examine(b)
 	old := j.Lock.previous(c.Key, c.Hash)
 	if old != nil && old.Hash != c.Hash {
-		c.Change = compare(old, c.bundle, c.assessment, c.now)
+		c.compareWith(old)
 	}
 	j.accept(c, old, x)
 	// Code with findings that nobody has accepted is not worth a run yet.

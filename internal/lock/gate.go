@@ -37,7 +37,7 @@ func (j *Judge) Gate(ctx context.Context, b *skill.Bundle, options GateOptions) 
 		c.Effects, c.Requests = compare(nil, c.bundle, c.assessment, c.now).Effects, effect.Set(c.now.Requested)
 		c.refuse(New, approveRemedy, "It is not in the lock.")
 	case entry.Hash != c.Hash:
-		c.Change = compare(entry, c.bundle, c.assessment, c.now)
+		c.compareWith(entry)
 		j.gateUnapproved(c, entry)
 		c.refuseChange()
 		if c.widensSilently(entry) {
@@ -82,7 +82,7 @@ func (j *Judge) gateApproved(ctx context.Context, c *candidate, entry *Entry, op
 		base = options.Base.previous(c.Key, c.Hash)
 		if settled = base; base == nil || base.Hash != c.Hash {
 			settled = nil
-			c.Change = compare(base, c.bundle, c.assessment, c.now)
+			c.compareWith(base)
 		}
 	}
 	untrusted := options.Base != nil && !options.Trusted

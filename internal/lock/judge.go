@@ -156,6 +156,14 @@ func (j *Judge) examine(b *skill.Bundle) *candidate {
 	return c
 }
 
+// compareWith records what is new since an approval, which is nil if there was none.
+func (c *candidate) compareWith(old *Entry) {
+	c.Change = compare(old, c.bundle, c.assessment, c.now)
+	if old != nil && old.Scanner != c.now.Scanner && len(c.Effects) > 0 {
+		c.note("Another release of Assay approved it, so some of these effects may be newly seen rather than new.")
+	}
+}
+
 // requirements lists the evidence that a skill needs: what is asked for now,
 // and whatever an approval of it has rested on.
 func (j *Judge) requirements(b *skill.Bundle, approvals ...*Entry) []policy.Requirement {

@@ -1,6 +1,7 @@
 package permissions
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -55,6 +56,8 @@ var verbs = map[effect.Kind]string{
 	effect.Connect: "connects to", effect.Listen: "listens on", effect.Secret: "uses the secret",
 }
 
+var nouns = map[effect.Kind]string{effect.Spawn: "a program", effect.Connect: "a host", effect.Listen: "a port", effect.Secret: "a secret"}
+
 func undeclared(manifest *policy.Manifest, predicted []effect.Predicted) []finding.Finding {
 	var findings []finding.Finding
 	requests, seen := manifest.Requests(), map[effect.Effect]bool{}
@@ -68,7 +71,7 @@ func undeclared(manifest *policy.Manifest, predicted []effect.Predicted) []findi
 		}
 		message := fmt.Sprintf("It %s %s, which its manifest does not request.", verbs[p.Kind], p.Object)
 		if p.Object == effect.Unknown {
-			message = fmt.Sprintf("It %s something that is chosen as it runs, and its manifest requests nothing of that kind.", strings.TrimSuffix(verbs[p.Kind], " the secret"))
+			message = fmt.Sprintf("It %s %s that is chosen as it runs, and its manifest requests none.", strings.TrimSuffix(verbs[p.Kind], " the secret"), cmp.Or(nouns[p.Kind], "a file"))
 		}
 		// The source line could hold a secret that only the scanner knows how to mask.
 		f := UndeclaredEffect.At(finding.Location{File: p.File, Line: p.Line, Column: 1}, message)

@@ -160,7 +160,8 @@ func parseEndpoint(kind effect.Kind, object string) (string, error) {
 		}
 		port = strconv.FormatUint(number, 10)
 	}
-	if name := strings.TrimPrefix(host, "*."); host != effect.Unknown && (name == "" || !only(name, ".-_:")) {
+	labels := strings.Split(strings.TrimSuffix(strings.TrimPrefix(host, "*."), "."), ".")
+	if host != effect.Unknown && slices.ContainsFunc(labels, func(label string) bool { return label == "" || !only(label, "-_:") }) {
 		return "", errors.New("needs a host name, an address, *.domain or * before the port")
 	}
 	host, _ = effect.SplitEndpoint(object)
