@@ -37,7 +37,7 @@ func newApproveCommand() *cobra.Command {
 	prune := cmd.Flags().Bool("prune", false, "drop the entries of skills whose folders are gone")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if len(args) == 0 && !*prune {
-			return errors.New("name the skills to approve, or a folder of them: assay approve .")
+			return errors.New("name the skills to approve, or a folder of them; `assay approve .` takes the whole project")
 		}
 		x, err := exceptions()
 		if err != nil {
