@@ -19,7 +19,7 @@ const severityWidth = len(finding.Critical) + 2
 // its source line, and what to do.
 func (p *Printer) Finding(f finding.Finding) {
 	style := SeverityStyle(f.Severity)
-	p.Wrap(style.Of(fmt.Sprintf("%-*s", severityWidth, f.Severity)), Strong.Of(f.Message))
+	p.Wrap(style.Of(fmt.Sprintf("%-*s", severityWidth, f.Severity)), Strong.Of(familiar(f.Message)))
 	places := append(slices.Clone(f.Related), finding.Related{Location: f.Location})
 	digits := 4
 	for _, place := range places {
@@ -48,7 +48,15 @@ func (p *Printer) Finding(f finding.Finding) {
 // FindingLine prints a finding without its source.
 func (p *Printer) FindingLine(indent string, f finding.Finding) {
 	lead := SeverityStyle(f.Severity).Of(fmt.Sprintf("%s%-*s", indent, severityWidth, f.Severity))
-	p.Wrap(lead, Plain.Of(fmt.Sprintf("%s (%s, %s)", strings.TrimSuffix(f.Message, "."), Position(f.Location), f.Rule)))
+	p.Wrap(lead, Plain.Of(fmt.Sprintf("%s (%s, %s)", strings.TrimSuffix(familiar(f.Message), "."), Position(f.Location), f.Rule)))
+}
+
+// familiar writes the roots of paths as a shell would.
+func familiar(text string) string {
+	if !strings.Contains(text, "${") {
+		return text
+	}
+	return strings.NewReplacer("${home}", "~", "${workspace}/", "./", "${workspace}", "the workspace", "${skill}", "<skill>").Replace(text)
 }
 
 // Position returns "file:line:column", or as much of it as is known.
@@ -98,7 +106,10 @@ func (p *Printer) excerpt(place finding.Related, digits int, style Style, mark s
 		return
 	}
 	p.Line("%s %s%s", bar, strings.Repeat(" ", offset), style.Of(underline))
-	p.Line("%s %s%s", bar, strings.Repeat(" ", offset), style.Of(place.Message))
+	indent := min(offset, max(0, room-uniseg.StringWidth(place.Message)))
+	for _, line := range wrap(place.Message, room) {
+		p.Line("%s %s%s", bar, strings.Repeat(" ", indent), style.Of(line))
+	}
 }
 
 // window splits a source line around the part that is meant, escaped and cut

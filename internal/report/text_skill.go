@@ -136,12 +136,12 @@ func objectsOf(effects []effect.Predicted, kind effect.Kind) []string {
 		case kind == effect.Connect:
 			o.text = strings.TrimSuffix(e.Object, ":443")
 		case kind.IsFile():
-			o.text = strings.NewReplacer("${home}", "~", "${workspace}", ".", "${skill}", "<skill>").Replace(e.Object)
+			o.text = familiar(e.Object)
 			if effect.Sensitive(e.Object) != nil {
 				o.rank = 0
 			} else if strings.HasPrefix(e.Object, "${home}") || strings.HasPrefix(e.Object, "/") {
 				o.rank = 1
-			} else if strings.HasPrefix(e.Object, "${skill}") {
+			} else if strings.HasPrefix(e.Object, "${skill}") || strings.HasPrefix(e.Object, effect.Unknown) {
 				o.rank = 3
 			}
 		}
@@ -174,18 +174,28 @@ func (v skillView) filter(keep func(finding.Finding) bool) []finding.Finding {
 	return slices.DeleteFunc(slices.Clone(v.a.Findings), func(f finding.Finding) bool { return !keep(f) })
 }
 
-// findings shows the worst in full. Repeats of a rule get a line each.
+// findings shows the worst in full. Repeats of a rule, and warnings about a
+// line that a critical finding has shown, get a line each.
 func (v skillView) findings() {
 	var rest []finding.Finding
-	inFull, perRule := 0, map[string]int{}
+	inFull, perRule, shown := 0, map[string]int{}, map[string]bool{}
+	lineOf := func(at finding.Location) string { return fmt.Sprint(at.File, ":", at.Line) }
 	for _, f := range v.filter(finding.Finding.Counts) {
-		if perRule[f.Rule]++; !v.verbose && (inFull == maxInFull || perRule[f.Rule] > maxPerRule) {
+		perRule[f.Rule]++
+		repeats := perRule[f.Rule] > maxPerRule || f.Severity != finding.Critical && shown[lineOf(f.Location)]
+		if !v.verbose && (inFull == maxInFull || repeats) {
 			rest = append(rest, f)
 			continue
 		}
 		inFull++
 		v.p.Blank()
 		v.p.Finding(f)
+		if f.Severity == finding.Critical {
+			shown[lineOf(f.Location)] = true
+			for _, related := range f.Related {
+				shown[lineOf(related.Location)] = true
+			}
+		}
 	}
 	v.list("Further findings", rest, maxListed)
 }
