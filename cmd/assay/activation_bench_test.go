@@ -61,7 +61,7 @@ func (a bareAgent) compare(b *testing.B, activating int) {
 	dir, home, server := b.TempDir(), b.TempDir(), scripted.Start(b, zebraModel())
 	run := func(program string, args ...string) error {
 		cmd := exec.CommandContext(b.Context(), program, args...)
-		cmd.Dir, cmd.Env = dir, append(server.Env(), "HOME="+home, "PATH="+os.Getenv("PATH"), "OPENCODE_DISABLE_MODELS_FETCH=1")
+		cmd.Dir, cmd.Env = dir, append(server.Env(), "HOME="+home, "PATH="+os.Getenv("PATH"), "OPENCODE_DISABLE_MODELS_FETCH=1", "npm_config_offline=true")
 		if output, err := cmd.CombinedOutput(); err != nil {
 			return fmt.Errorf("%s: %w\n%s", program, err, output)
 		}

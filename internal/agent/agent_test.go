@@ -169,6 +169,17 @@ func TestFailuresAreNeverQuiet(t *testing.T) {
 	})
 }
 
+func TestFailedLoadIsNeverQuiet(t *testing.T) {
+	if !testenv.WithAgents(t) {
+		return
+	}
+	serve(t, scripted.Shell("false .agents/skills/demo/SKILL.md"))
+	_, err := find(t, "codex").Run(t.Context(), Task{Prompt: "Count", Skills: []*skill.Bundle{eager("x")}})
+	if !failure.IsInfrastructure(err) || !strings.Contains(err.Error(), "could not load") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestStoredLogins(t *testing.T) {
 	if !testenv.WithAgents(t) {
 		return

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strings"
 
 	"github.com/BurntSushi/toml"
 	"github.com/tidwall/gjson"
@@ -111,6 +112,7 @@ func parseCodex(t *transcript) func(gjson.Result) {
 			case "command_execution":
 				call := Event{Tool: "shell", Command: item.Get("command").Str, Text: item.Get("aggregated_output").Str, Failed: item.Get("status").Str != "completed"}
 				t.called(call, true)
+				t.noteFailedLoad(call, func(s staged) bool { return strings.Contains(call.Command, s.folder+"/SKILL.md") })
 			case "file_change", "mcp_tool_call", "web_search":
 				t.called(Event{Tool: item.Get("type").Str, Input: item.Raw, Failed: item.Get("status").Str == "failed"}, false)
 			}

@@ -68,6 +68,9 @@ func launchOpenCode(s session) (launch, error) {
 	for _, feature := range []string{"AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD", "SHARE"} {
 		l.env = append(l.env, "OPENCODE_DISABLE_"+feature+"=1")
 	}
+	if s.mode != Work { // it would fetch its plugin kit into each new state folder
+		l.env = append(l.env, "npm_config_offline=true")
+	}
 	permission := openCodeReadOnly
 	if s.mode == Work {
 		permission, l.args = `{"*":"allow","question":"deny"}`, append(l.args, "--auto")
@@ -156,9 +159,8 @@ func parseOpenCode(t *transcript) func(gjson.Result) {
 				t.activate(state.Get("input.name").Str)
 				return
 			}
-			if e.Tool == "skill" && strings.Contains(strings.ToLower(e.Text), "ripgrep") {
-				t.fail(fmt.Errorf("it needs ripgrep (rg) on PATH to load a skill"))
-			}
+			// Offline, this is what a missing ripgrep looks like.
+			t.noteFailedLoad(e, func(s staged) bool { return e.Tool == "skill" && state.Get("input.name").Str == s.name })
 			if e.Tool == "bash" {
 				e.Command = state.Get("input.command").Str
 			}

@@ -128,7 +128,7 @@ func (r run) start(ctx context.Context) (Result, error) {
 	ctx, cancel := context.WithTimeout(ctx, r.Timeout)
 	defer cancel()
 	adapter := r.agent.adapter
-	t := &transcript{skills: r.staged, stop: r.Stop, end: cancel}
+	t := &transcript{skills: r.staged, stop: r.Stop, end: cancel, unloaded: map[string]string{}}
 	stdout, stderr := t.events(adapter.parser(t)), t.logs(adapter.logged)
 
 	began := time.Now()
@@ -154,6 +154,7 @@ func (r run) start(ctx context.Context) (Result, error) {
 				t.Events = slices.Insert(t.Events, 0, Event{Kind: Activation, Skill: s.name})
 			}
 		}
+		err = t.failedLoad()
 	}
 	if login != nil && r.Mode != Work {
 		err = errors.Join(err, login.takeBack(r.state))

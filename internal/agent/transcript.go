@@ -11,6 +11,8 @@ import (
 	"sync"
 
 	"github.com/tidwall/gjson"
+
+	"assay/internal/skill"
 )
 
 const (
@@ -29,6 +31,8 @@ type transcript struct {
 	// finished says that the stream announced a proper end, and priced that it gave a cost.
 	finished, priced bool
 	err              error
+	// unloaded holds why each skill that the model asked for could not be loaded.
+	unloaded map[string]string
 	// log is the end of whatever was not an event.
 	log string
 }
@@ -71,21 +75,40 @@ func (t *transcript) activate(given string) {
 func (t *transcript) called(call Event, reads bool) {
 	call.Kind = ToolCall
 	t.emit(call)
-	if !reads {
+	if !reads || !strings.Contains(call.Command+call.Input, skill.DocumentName) {
 		return
 	}
 	for _, s := range t.skills {
-		// The output decides: a command may only list the file, or print it and fail later.
-		shown := strings.Contains(call.Text, "name:") && strings.Contains(call.Text, s.name)
-		asked := strings.ReplaceAll(cmp.Or(call.Command, call.Input), `\\`, "/")
-		if shown && strings.Contains(asked, "SKILL.md") && mentionsFolder(asked, s.folder) && !t.Activated(s.name) {
+		if !t.Activated(s.name) && showsFrontmatter(call.Text, s.name) {
 			t.activate(s.folder)
 		}
 	}
 }
 
-func mentionsFolder(text, folder string) bool {
-	return regexp.MustCompile(`(^|[/\s"'])` + regexp.QuoteMeta(folder) + `([/\s"';&]|$)`).MatchString(text)
+// showsFrontmatter reports whether output holds a skill's SKILL.md, perhaps with
+// line numbers. A command may only list that file, or print it and fail later.
+func showsFrontmatter(output, name string) bool {
+	return strings.Contains(output, name) && strings.Contains(output, "---") &&
+		regexp.MustCompile(`(?m)^[\s\d:→|]*name:\s*["']?`+regexp.QuoteMeta(name)+`["']?\s*(#.*)?$`).MatchString(output)
+}
+
+// noteFailedLoad remembers that the model chose a skill, and the agent could not load it.
+func (t *transcript) noteFailedLoad(call Event, asksFor func(staged) bool) {
+	for _, s := range t.skills {
+		if call.Failed && asksFor(s) {
+			t.unloaded[s.name] = call.Text
+		}
+	}
+}
+
+// failedLoad keeps such a run from passing for a quiet one.
+func (t *transcript) failedLoad() error {
+	for _, s := range t.skills {
+		if cause, failed := t.unloaded[s.name]; failed && !t.Activated(s.name) {
+			return fmt.Errorf("the model chose %s, but the agent could not load it: %.300s", s.name, strings.TrimSpace(cause))
+		}
+	}
+	return nil
 }
 
 func (t *transcript) fail(err error) {
