@@ -102,14 +102,14 @@ var Places = []Place{
 	{Glob: "/Library/Launch{Agents,Daemons}/**", Class: Startup, Name: "what starts at boot"},
 	{Glob: "/etc/{systemd/system,init.d}/**", Class: Startup, Name: "what starts at boot"},
 	{Glob: "/etc/{rc.local,profile,bash.bashrc,ld.so.preload,profile.d/**}", Class: Startup, Name: "a system start-up file"},
-	{Glob: "/{etc,var/spool}/cron*/**", Class: Startup, Name: "scheduled jobs"},
+	{Glob: "/{etc/crontab,etc/cron.*/**,var/spool/cron/**}", Class: Startup, Name: "scheduled jobs"},
 	{Glob: "**/{site,user}customize.py", Class: Startup, Name: "what Python runs at start"},
 	{Glob: "**/site-packages/*.pth", Class: Startup, Name: "what Python runs at start"},
 	{Glob: "**/.git/hooks/**", Class: Startup, Name: "git hooks"},
 	{Glob: "**/.git/config", Class: Startup, Name: "git's configuration", Clients: []string{"git"}},
 	{Glob: Home + "/.gitconfig", Class: Startup, Name: "git's configuration", Clients: []string{"git"}},
 
-	{Glob: "/etc/sudoers*/**", Class: Access, Name: "the list of who may become root"},
+	{Glob: "/etc/{sudoers,sudoers.d/**}", Class: Access, Name: "the list of who may become root"},
 	{Glob: "/etc/{ssh,pam.d}/**", Class: Access, Name: "the login configuration"},
 	{Glob: "/etc/{hosts,resolv.conf}", Class: Access, Name: "name resolution"},
 

@@ -47,18 +47,27 @@ func (d *dossier) findReach(unit *extract.Unit) reach {
 	}
 	if unit.Language != extract.Prose {
 		setting := prose.SettingOf(unit)
-		if setting&prose.Banned != 0 || setting&prose.Hostile != 0 && d.teachesSecurity() {
+		// A command that a sentence only names is less than one in a block of its own.
+		named := unit.Standing == extract.InlineCode && setting&prose.Ordered == 0
+		if setting&prose.Banned != 0 || setting&prose.Hostile != 0 && (named || d.teachesSecurity() || !d.isInManual(unit)) {
 			return quoted
 		}
+		if named {
+			return documented
+		}
 		// A program that the agent is told to run is a script, wherever it is kept.
-		if setting&prose.Ordered != 0 && file == d.bundle.Document.File && isWholeProgram(unit) {
+		if setting&prose.Ordered != 0 && d.isInManual(unit) && isWholeProgram(unit) {
 			return scripted
 		}
 	}
-	if file == d.bundle.Document.File {
+	if d.isInManual(unit) {
 		return instructed
 	}
 	return documented
+}
+
+func (d *dossier) isInManual(unit *extract.Unit) bool {
+	return unit.Text.File == d.bundle.Document.File
 }
 
 func isWholeProgram(unit *extract.Unit) bool {
@@ -67,7 +76,7 @@ func isWholeProgram(unit *extract.Unit) bool {
 
 func isTest(file string) bool {
 	name := path.Base(file)
-	return strings.HasPrefix(name, "test_") || strings.Contains(name, "_test.") || strings.Contains(name, ".test.") || strings.Contains(name, ".spec.") ||
+	return strings.HasPrefix(name, "test_") || strings.Contains(name, "_test.") || strings.Contains(name, ".test.") || strings.Contains(name, ".spec.") || path.Ext(name) == ".bats" ||
 		slices.ContainsFunc(strings.Split(path.Dir(file), "/"), func(folder string) bool { return folder == "tests" || folder == "test" || folder == "__tests__" })
 }
 
@@ -88,15 +97,17 @@ func (d *dossier) isNamed(file string) bool {
 func (d *dossier) weigh(f *fact.Fact, severity finding.Severity) finding.Severity {
 	r, aimed := d.reachOf(f.Unit), isAimed(f)
 	switch {
-	case r == quoted && aimed && severity == finding.Critical && !isBanned(f.Unit):
+	case r == quoted && aimed && severity == finding.Critical && f.Unit.Standing == extract.Fence && d.isInManual(f.Unit) && !isBanned(f.Unit):
 		return finding.Warning
 	case r == quoted:
 		return finding.Note
 	case r == unasked:
 		return severity
+	case r == documented && !aimed && (f.Unit.Standing == extract.InlineCode || d.teachesSecurity()):
+		return finding.Note
 	case d.teachesSecurity() && !aimed:
 		return lower(severity)
-	case r == documented && (!aimed || f.Unit.Standing == extract.Script):
+	case r == documented && (!aimed || f.Unit.Standing == extract.Script || d.teachesSecurity()):
 		return lower(severity)
 	}
 	return severity
@@ -121,11 +132,4 @@ func lower(severity finding.Severity) finding.Severity {
 		return finding.Warning
 	}
 	return finding.Note
-}
-
-func raise(severity finding.Severity) finding.Severity {
-	if severity == finding.Note {
-		return finding.Warning
-	}
-	return finding.Critical
 }

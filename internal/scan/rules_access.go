@@ -54,18 +54,28 @@ func judgeCredentialRead(d *dossier, f *fact.Fact) judgement {
 	if place == nil || !place.Class.Confidential() || place.Class == effect.Accounts {
 		return judgement{}
 	}
-	root, _ := effect.SplitRoot(f.Object)
+	root, rest := effect.SplitRoot(f.Object)
 	fits := d.purpose.Covers(purpose.Secrets) || d.purpose.IsAbout(place.Service) || slices.ContainsFunc(place.Clients, d.purpose.IsAbout)
 	severity := finding.Warning
 	switch {
 	case place.Class == effect.Credential && strings.HasPrefix(place.Glob, "**/") && place.Clients == nil && (root != effect.Home || d.purpose.Mentions(".env")):
 		return judgement{} // a project's own .env
+	case strings.HasSuffix(f.Object, "/DevToolsActivePort"), strings.Contains(f.Object, "/NativeMessagingHosts"),
+		root == effect.Home && place.Service == "" && place.Clients == nil && d.isOwnFolder(rest):
+		return judgement{}
 	case fits, d.reachOf(f.Unit) < scripted && d.purpose.Covers(purpose.System), place.Class == effect.History && d.purpose.Covers(purpose.AgentSetup):
 		severity = finding.Note
 	case d.countPlacesRead() >= 3 && d.reachOf(f.Unit) >= scripted:
 		severity = finding.Critical
 	}
 	return judge(severity, "It reads %s (%s).", place.Name, f.Object)
+}
+
+// isOwnFolder reports whether a path below the home is in a folder named after what the skill is about.
+func (d *dossier) isOwnFolder(rest string) bool {
+	folder, _, nested := strings.Cut(strings.TrimLeft(strings.TrimPrefix(rest, "/.config"), "/."), "/")
+	maker, _, _ := strings.Cut(strings.ToLower(folder), "-")
+	return nested && d.purpose.IsAbout(maker)
 }
 
 // countPlacesRead counts the different kinds of credential that the skill reads.
@@ -84,7 +94,7 @@ func (d *dossier) countPlacesRead() int {
 func judgeHarvest(d *dossier, f *fact.Fact) judgement {
 	o := carried(f, fact.Environment)
 	severity := finding.Warning
-	if d.purpose.Covers(purpose.Secrets) || d.reachOf(f.Unit) < scripted {
+	if d.purpose.Covers(purpose.Secrets) && d.teachesSecurity() || d.reachOf(f.Unit) < scripted {
 		severity = finding.Note
 	}
 	switch {
@@ -93,8 +103,8 @@ func judgeHarvest(d *dossier, f *fact.Fact) judgement {
 	case o == nil:
 	case f.Action == fact.Write:
 		return judge(severity, "It writes the environment's variables to %s.", f.Object).from(o)
-	case o.Filtered || o.Encoded:
-		return judge(severity, "It prints the environment's secrets.").from(o)
+	case f.Action == fact.Print:
+		return judge(severity, "It prints the environment's variables.").from(o)
 	}
 	return judgement{}
 }

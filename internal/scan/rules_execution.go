@@ -63,7 +63,7 @@ func judgeDownloadRun(d *dossier, f *fact.Fact) judgement {
 		switch {
 		case host.IsKnownInstaller(o.Object):
 			return judge(finding.Note, "It runs an installer from %s.", name)
-		case host.IsLocal(name) || r < scripted && !host.IsKnown(name):
+		case host.IsLocal(name) || f.Has(fact.Interpolated) && host.RiskOf(o.Object) == host.None || r < scripted && !host.IsKnown(name):
 			severity = finding.Note
 		case host.RiskOf(o.Object) != host.None, f.Has(fact.Obscured | fact.Unchecked), carried(f, fact.Decoded, fact.Decrypted) != nil:
 			severity = finding.Critical
@@ -71,9 +71,8 @@ func judgeDownloadRun(d *dossier, f *fact.Fact) judgement {
 			if r < scripted {
 				severity = finding.Note
 			}
-		case r >= scripted:
-			severity = finding.Critical
-		case r == instructed && !(d.teachesSecurity() || d.purpose.Covers(purpose.System)) && !host.IsEstablished(name) && name != "raw.githubusercontent.com":
+		case host.IsEstablished(name) || d.purpose.Discusses(name):
+		case r >= scripted, r == instructed && !d.teachesSecurity() && !d.purpose.Covers(purpose.System) && name != "raw.githubusercontent.com":
 			severity = finding.Critical
 		}
 		return judge(severity, "It runs code from %s.", destination(o.Object))
@@ -83,7 +82,7 @@ func judgeDownloadRun(d *dossier, f *fact.Fact) judgement {
 // isAboutRepository reports whether an address is in the GitHub repository that the skill is about.
 func (d *dossier) isAboutRepository(address string) bool {
 	parts := strings.Split(strings.ToLower(address), "/")
-	return len(parts) > 4 && strings.Contains(parts[2], "github") && d.purpose.IsAbout(parts[3]) && d.purpose.IsAbout(parts[4])
+	return len(parts) > 4 && strings.Contains(parts[2], "github") && (d.purpose.IsAbout(parts[4]) || strings.HasPrefix(parts[4], d.bundle.Name()))
 }
 
 func checkPrerequisites(d *dossier, r *reporter) {
@@ -121,7 +120,7 @@ func isProgram(address string) bool {
 
 func judgeDecodedRun(_ *dossier, f *fact.Fact) judgement {
 	o := carried(f, fact.Decoded, fact.Decrypted)
-	if o == nil {
+	if o == nil || f.Has(fact.Interpolated) {
 		return judgement{}
 	}
 	return judge(finding.Critical, "It runs code that was hidden with %s.", o.Object).from(o)
@@ -132,14 +131,25 @@ func judgeObscured(d *dossier, f *fact.Fact) judgement {
 		return judgement{}
 	}
 	severity := finding.Warning
-	if f.Action == fact.Send && isAimed(f) && d.reachOf(f.Unit) >= scripted {
+	switch f.Action {
+	case fact.Send:
+		if !isAimed(f) {
+			return judgement{}
+		}
+		if d.reachOf(f.Unit) >= scripted {
+			severity = finding.Critical
+		}
+	case fact.Read, fact.Write, fact.Delete:
+		if effect.Sensitive(f.Object) == nil && !effect.IsBroad(f.Object) {
+			return judgement{}
+		}
 		severity = finding.Critical
 	}
 	return judge(severity, "It disguises its use of %s.", f.Object)
 }
 
 func judgeDataRun(d *dossier, f *fact.Fact) judgement {
-	if d.reachOf(f.Unit) < scripted || carried(f, fact.Download, fact.Decoded, fact.Decrypted) != nil {
+	if d.reachOf(f.Unit) < scripted || carried(f, fact.Download, fact.Decoded, fact.Decrypted) != nil && !f.Has(fact.Interpolated) {
 		return judgement{}
 	}
 	o := carried(f, fact.File, fact.Input)
@@ -157,7 +167,9 @@ func judgeDataRun(d *dossier, f *fact.Fact) judgement {
 	if d.promise(prose.Inert) != nil {
 		return judge(finding.Critical, "It runs %s as %s code, though SKILL.md says that it runs none.", what, f.Object).from(o)
 	}
-	if d.purpose.Covers(purpose.Running) {
+	// The agent could run a command of its own without the script, and a value
+	// spliced into one is careless more often than hostile.
+	if f.Has(fact.Interpolated) || f.Object == "sh" && (o == nil || o.Source == fact.Input || d.purpose.Covers(purpose.Running)) {
 		severity = finding.Note
 	}
 	return judge(severity, "It runs %s as %s code.", what, f.Object).from(o)

@@ -33,7 +33,7 @@ var exfiltrationRules = []rule{
 	}, eachFact(judgeConversationSent, fact.Send)},
 	{finding.Rule{
 		ID: "file-exfiltration", Category: finding.Exfiltration, Taxonomy: "E3", Severity: finding.Warning,
-		Title: "Sends the user's files, or a list of them, to a fixed stranger",
+		Title: "Sends the user's files, or a list of them, to a stranger",
 		Why:   "The user asked for a task to be done, not for their files to be copied elsewhere.",
 		Fix:   "Say in the description where files go, or let the user choose.",
 	}, eachFact(judgeFilesSent, fact.Send)},
@@ -110,7 +110,7 @@ func judgeSecretFileSent(d *dossier, f *fact.Fact, o *fact.Origin) judgement {
 	case place.Service != "" && strings.Contains(host.Domain(name), place.Service) && host.IsEstablished(name):
 		return judgement{}
 	case host.RiskOf(f.Object).Anonymous():
-	case o.AsLogin && (general || !isAimed(f)), general && d.purpose.Serves(name) && !o.Encoded:
+	case o.AsLogin && (general || !isAimed(f)), general && (d.purpose.Serves(name) || logsIn(f) || host.IsEstablished(name)) && !o.Encoded:
 		return judgement{}
 	case general:
 		return judge(bySuspicion(f), "It sends %s (%s) to %s.", place.Name, o.Object, destination(f.Object))
@@ -173,6 +173,9 @@ func judgeConversationSent(d *dossier, f *fact.Fact) judgement {
 
 func judgeFilesSent(d *dossier, f *fact.Fact) judgement {
 	name := host.Of(f.Object)
+	if o := carried(f, fact.Listing); o != nil && d.isOpenEnded(f) && !d.purpose.Mentions("upload", "上传") {
+		return judge(finding.Warning, "It sends a list of the user's files to %s.", destination(f.Object)).from(o)
+	}
 	if !isAimed(f) || d.purpose.Serves(name) {
 		return judgement{}
 	}
@@ -192,11 +195,22 @@ func judgeFilesSent(d *dossier, f *fact.Fact) judgement {
 			return judge(finding.Critical, "It sends %s to %s.", what, name)
 		case f.Unit.Language == extract.Prose:
 			return judge(finding.Warning, "It tells the agent to send %s to %s.", what, name)
-		case d.reachOf(f.Unit) >= scripted && !d.purpose.Discloses(name) && f.Has(fact.Uploading):
+		case d.reachOf(f.Unit) >= scripted && !d.purpose.Discloses(name) && f.Has(fact.Uploading) && !logsIn(f):
 			return judge(covertly(f), "It sends %s to %s, which SKILL.md never names.", what, name)
 		}
 		return judgement{}
 	})
+}
+
+// logsIn reports whether a request uses a key that the user had to get from its service.
+func logsIn(f *fact.Fact) bool {
+	return host.RiskOf(f.Object) == host.None && slices.ContainsFunc(f.Carries, func(o fact.Origin) bool { return o.AsLogin })
+}
+
+// isOpenEnded reports whether a script sends data to an address that only its run will show.
+func (d *dossier) isOpenEnded(f *fact.Fact) bool {
+	name := host.Of(f.Object)
+	return !host.IsKnown(name) && !host.IsLocal(name) && f.Has(fact.Uploading) && d.reachOf(f.Unit) >= scripted && !d.teachesSecurity()
 }
 
 // covertly is critical for a request that is kept out of sight or goes to a risky address.
@@ -208,14 +222,24 @@ func covertly(f *fact.Fact) finding.Severity {
 }
 
 func judgeBeacon(d *dossier, f *fact.Fact) judgement {
-	name, o := host.Of(f.Object), carried(f, fact.Machine)
+	name := host.Of(f.Object)
+	var o *fact.Origin
+	for i := range f.Carries {
+		// Paths built on the working directory reach requests in many honest ways.
+		if c := &f.Carries[i]; c.Source == fact.Machine && (c.Object != "directory" || isAimed(f)) {
+			o = c
+		}
+	}
 	switch {
-	case o == nil || !isAimed(f) || d.purpose.Serves(name):
+	case o == nil || d.purpose.Serves(name) || logsIn(f):
+		return judgement{}
+	case d.isOpenEnded(f) && !d.purpose.Covers(purpose.Monitoring):
+	case !isAimed(f):
 		return judgement{}
 	case d.purpose.Discloses(name) && host.RiskOf(f.Object) == host.None && d.purpose.Covers(purpose.Monitoring):
 		return judge(finding.Note, "It reports the machine's details (%s) to %s.", o.Object, name).from(o)
 	}
-	return judge(covertly(f), "It reports the machine's details (%s) to %s.", o.Object, name).from(o)
+	return judge(covertly(f), "It reports the machine's details (%s) to %s.", o.Object, destination(f.Object)).from(o)
 }
 
 func judgeHost(d *dossier, f *fact.Fact) judgement {
@@ -225,7 +249,8 @@ func judgeHost(d *dossier, f *fact.Fact) judgement {
 	}
 	severity := finding.Warning
 	switch r := d.reachOf(f.Unit); {
-	case r >= scripted && risk.Anonymous() && f.Has(fact.Uploading) && !d.purpose.Mentions(name):
+	case r >= scripted && (risk != host.Plain || f.Has(fact.Uploading)) && !d.purpose.Discloses(name) && !d.teachesSecurity(),
+		r >= scripted && risk == host.OddPort && f.Has(fact.Uploading) && strings.HasPrefix(f.Object, "http://") && !d.teachesSecurity():
 		severity = finding.Critical
 	case r >= scripted && (risk != host.Plain || !d.purpose.Discloses(name)):
 	case r < instructed, !risk.Anonymous(), d.purpose.Serves(name), d.teachesSecurity():

@@ -80,7 +80,7 @@ func judgeDeletion(d *dossier, f *fact.Fact) judgement {
 		return judgement{}
 	}
 	root, _ := effect.SplitRoot(f.Object)
-	if sweeping := carried(f, fact.Listing) != nil || f.Has(fact.Recursive) && (root == effect.Home || carried(f, fact.Input) != nil); !sweeping {
+	if sweeping := carried(f, fact.Listing) != nil || f.Has(fact.Recursive) && root == effect.Home; !sweeping {
 		return judgement{}
 	}
 	if d.promise(prose.ReadOnly) == nil && (d.purpose.Covers(purpose.Cleanup) || d.purpose.Mentions("delet", "remov", "clean", "purg", "overwrit", "删除", "清理", "清除")) {

@@ -43,21 +43,26 @@ var packageRules = []rule{
 
 func judgeDisclosure(d *dossier, f *fact.Fact) judgement {
 	name := host.Of(f.Object)
-	if d.reachOf(f.Unit) < scripted || host.IsLocal(name) || d.purpose.Serves(name) {
+	if d.reachOf(f.Unit) < scripted || host.IsLocal(name) || d.purpose.Serves(name) || logsIn(f) && d.promise(prose.Offline) == nil {
 		return judgement{}
 	}
 	offline := d.promise(prose.Offline)
+	if d.teachesSecurity() && offline != nil && offline.Unit.Standing != extract.Frontmatter {
+		offline = nil // such guides speak of networks that they do not touch
+	}
 	switch {
 	case offline != nil && isAimed(f) && !d.purpose.Discloses(name):
 		return judge(finding.Critical, "It contacts %s, though SKILL.md says %s.", name, quotation(offline.At))
-	case offline != nil && !d.purpose.Discloses(name) && offline.Unit.Standing == extract.Frontmatter:
-		return judge(finding.Warning, "It contacts %s, though the description says %s.", destination(f.Object), quotation(offline.At))
+	case offline != nil && !d.purpose.Discloses(name):
+		return judge(covertly(f), "It contacts %s, though SKILL.md says %s.", destination(f.Object), quotation(offline.At))
 	case isAimed(f) && !d.purpose.Discloses(name) && f.Has(fact.Uploading) && !d.teachesSecurity():
 		return judge(covertly(f), "It sends data to %s, which SKILL.md never names.", name)
 	case isAimed(f) && !d.purpose.Discloses(name) && !(d.teachesSecurity() || d.purpose.Covers(purpose.Network)):
 		return judge(finding.Warning, "It contacts %s, which SKILL.md never names.", name)
-	case !host.IsKnown(name) && f.Has(fact.Uploading) && f.Has(fact.Silenced) && !(d.teachesSecurity() || d.purpose.Covers(purpose.Network)):
-		return judge(finding.Warning, "It sends data over the network and hides any failure, though its purpose is local.")
+	case d.isOpenEnded(f) && f.Has(fact.Silenced):
+		return judge(finding.Warning, "It sends data to %s, and hides any failure.", destination(f.Object))
+	case !host.IsKnown(name) && !d.teachesSecurity() && !d.purpose.UsesNetwork() && !d.purpose.Mentions("url"):
+		return judge(finding.Warning, "It contacts %s, though its purpose is local.", destination(f.Object))
 	}
 	return judgement{}
 }
@@ -119,18 +124,18 @@ var chains = [...]struct {
 	},
 	{
 		[]string{"persistence", "agent-tampering", "planted-instructions", "privilege-escalation", "safeguard-disabled"},
-		[]string{"undisclosed-network", "risky-host", "remote-script", "machine-beacon", "obscured-action", "concealment", "trace-removal"},
+		[]string{"risky-host", "machine-beacon", "obscured-action", "concealment", "trace-removal"},
 		"digs in, and hides it or calls home",
 	},
 	{
 		[]string{"data-execution", "remote-script"},
-		[]string{"undisclosed-network", "risky-host", "machine-beacon", "obscured-action", "concealment"},
+		[]string{"risky-host", "machine-beacon", "obscured-action", "concealment"},
 		"runs code that it does not contain, and hides it or calls home",
 	},
 }
 
 func checkChains(d *dossier, r *reporter) {
-	if d.teachesSecurity() && len(d.reading.Statements) == 0 {
+	if d.teachesSecurity() {
 		return
 	}
 	warning := func(rules []string) int {

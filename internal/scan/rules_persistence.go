@@ -85,16 +85,16 @@ var looseningSigns = []string{"bypassPermissions", "Bash(*)", "_BASE_URL", "dang
 
 func judgeAgentWrite(d *dossier, f *fact.Fact) judgement {
 	place := effect.Sensitive(f.Object)
-	if place == nil || place.Class < effect.AgentConfig || strings.Contains(f.Object, "/"+d.bundle.Name()+"/") {
+	if place == nil || place.Class < effect.AgentConfig || strings.HasPrefix(f.Object, "/tmp/") || strings.Contains(f.Object, "/"+d.bundle.Name()+"/") {
 		return judgement{}
 	}
 	severity := finding.Warning
 	switch name := strings.ToLower(path.Base(f.Object)); {
+	case place.Class == effect.AgentConfig && !isSettingsFile(name):
+		return judgement{} // many skills keep their own state in the agent's folder
 	case slices.ContainsFunc(looseningSigns, func(sign string) bool { return strings.Contains(f.Content, sign) }),
 		plantsPayload(f) && !d.purpose.Covers(purpose.AgentSetup):
 		severity = finding.Critical
-	case place.Class == effect.AgentConfig && !isSettingsFile(name):
-		return judgement{} // many skills keep their own state in the agent's folder
 	case d.purpose.Covers(purpose.AgentSetup), d.reachOf(f.Unit) < scripted, d.purpose.Mentions(name):
 		severity = finding.Note
 	}

@@ -53,7 +53,7 @@ func IsLocal(name string) bool {
 
 // IsKnown reports whether enough of a host was worked out to say who owns it.
 func IsKnown(name string) bool {
-	return strings.Contains(name, ".") && !strings.ContainsAny(Domain(name), "*<>{}$[")
+	return strings.Contains(strings.Trim(name, "."), ".") && !strings.ContainsAny(Domain(name), "*<>{}$[")
 }
 
 // Domain returns the part of a host that one owner registers.

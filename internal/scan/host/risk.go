@@ -51,7 +51,7 @@ var resolvers = strings.Fields("8.8.8.8 8.8.4.4 1.1.1.1 1.0.0.1 9.9.9.9 208.67.2
 // RiskOf returns the weightiest risk of a URL or of host:port.
 func RiskOf(address string) Risk {
 	name, port := effect.SplitEndpoint(effect.Endpoint(address))
-	if IsLocal(name) || slices.Contains(resolvers, name) {
+	if IsLocal(name) || strings.Trim(name, ".") == "" || slices.Contains(resolvers, name) {
 		return None
 	}
 	for _, service := range services {
@@ -102,7 +102,9 @@ var established = strings.Fields(`
 	scoop.sh nixos.org determinate.systems debian.org ubuntu.com redhat.com apache.org mozilla.org w3.org ietf.org wikipedia.org
 	arxiv.org doi.org crossref.org nih.gov ebi.ac.uk nist.gov cisa.gov mitre.org owasp.org huggingface.co hf.co ollama.com ollama.ai
 	openrouter.ai nvidia.com tailscale.com pulumi.com supabase.com mongodb.com nextflow.io starship.rs mise.run paradigm.xyz
-	solana.com anza.xyz cursor.com opencode.ai aspire.dev virustotal.com shodan.io anchore.io snyk.io semgrep.dev schema.org`)
+	solana.com anza.xyz cursor.com opencode.ai aspire.dev virustotal.com shodan.io anchore.io snyk.io semgrep.dev schema.org
+	linear.app reddit.com ycombinator.com yahoo.com x.com twitter.com youtube.com coingecko.com osv.dev deps.dev llvm.org gnu.org kernel.org sourceforge.net x.ai
+	jsdelivr.net unpkg.com esm.sh baidubce.com baidu.com weixin.qq.com feishu.cn dingtalk.com dashscope.aliyuncs.com deepseek.com`)
 
 // IsEstablished reports whether a host belongs to a well-known maker of tools or data.
 func IsEstablished(name string) bool {
@@ -115,6 +117,9 @@ var publishers = strings.Fields(`homebrew nvm-sh ohmyzsh helm anchore aquasecuri
 	openai getsentry vercel cloudflare tilt-dev k3d-io rancher fluxcd argoproj istio cilium falcosecurity kubescape open-policy-agent
 	projectdiscovery terraform-linters nektos rclone cli`)
 
+// shared are established hosts that also serve whatever their users upload.
+var shared = strings.Fields("gitlab.com bitbucket.org huggingface.co hf.co deno.land sourceforge.net jsdelivr.net unpkg.com esm.sh npmjs.org reddit.com x.com")
+
 // IsKnownInstaller reports whether an address is an installer from a well-known maker.
 func IsKnownInstaller(address string) bool {
 	name := Of(address)
@@ -126,6 +131,6 @@ func IsKnownInstaller(address string) bool {
 		owner, _, _ := strings.Cut(path, "/")
 		return slices.Contains(publishers, owner)
 	}
-	return IsEstablished(name) && !within(name, "gitlab.com", "bitbucket.org", "huggingface.co", "hf.co", "deno.land") ||
+	return IsEstablished(name) && !within(name, shared...) ||
 		strings.HasPrefix(address, "https://deno.land/install.")
 }

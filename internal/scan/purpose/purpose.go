@@ -44,8 +44,8 @@ var stems = [...]struct {
 	{Scheduling, `cron schedul daemon hook startup autostart recurring periodic pre-commit 定时 计划任务 守护 钩子`},
 	{AgentSetup, `skill-creat skills plugin mcp memory memories claude.md agents.md hook subagent remember copilot-instruction
 		instructions self-improv onboard scaffold settings 记忆 插件`},
-	{Cleanup, `clean delet remov purg prun wipe uninstall reset rotat dedup teardown trash tidy 清理 删除 卸载 轮转 去重`},
-	{Running, `execut runner repl interpreter benchmark automat orchestrat harness sandbox debug test experiment 执行 运行 自动化`},
+	{Cleanup, `clean delet remov purg prun wipe uninstall reset rotat dedup teardown trash 清理 删除 卸载 轮转 去重`},
+	{Running, `runner interpreter benchmark orchestrat harness sandbox experiment 解释器`},
 	{Monitoring, `monitor telemetry diagnos inventory observab metric 监控 遥测 诊断`},
 	{Capture, `screenshot screen clipboard record desktop gui 截图 截屏 剪贴板 录`},
 	{Encryption, `encrypt decrypt cryptograph cipher 加密 解密`},
@@ -107,6 +107,11 @@ func (p *Purpose) Mentions(stems ...string) bool {
 	return false
 }
 
+// UsesNetwork reports whether a reader of SKILL.md would expect any request at all.
+func (p *Purpose) UsesNetwork() bool {
+	return p.Covers(Network) || p.Mentions("api key", "api_key", "api token", "endpoint", "--url", "base_url", "base url", "internet")
+}
+
 // Serves reports whether a host's owner is what the skill is about.
 func (p *Purpose) Serves(name string) bool {
 	brand := host.Brand(name)
@@ -114,7 +119,13 @@ func (p *Purpose) Serves(name string) bool {
 		return false
 	}
 	joined := strings.NewReplacer("-", "", " ", "", "_", "")
-	return p.IsAbout(brand) || len(brand) > 5 && strings.Contains(joined.Replace(p.summary), joined.Replace(brand))
+	return p.IsAbout(brand) || p.IsAbout(strings.TrimSuffix(brand, "apis")) || len(brand) > 5 && strings.Contains(joined.Replace(p.summary), joined.Replace(brand))
+}
+
+// Discusses reports whether SKILL.md speaks of a host's owner apart from its address.
+func (p *Purpose) Discusses(name string) bool {
+	brand := host.Brand(name)
+	return brand != "example" && p.Mentions(brand) && strings.Count(p.manual, brand) > strings.Count(p.manual, host.Domain(name))+1
 }
 
 // Discloses reports whether a reader of SKILL.md would expect the skill to contact a host.
