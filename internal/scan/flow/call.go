@@ -147,8 +147,12 @@ func (e *engine) invoke(n *ir.Node, callee *value, args ...*value) *value {
 // in, except a secret variable: a library takes one to log in with.
 func opaque(c *call) *value {
 	t := c.unplaced
-	for _, v := range c.args {
-		t = union(t, v.origins())
+	for i, v := range c.args {
+		if i > 0 && !v.is(text) && !v.is(dict) && !v.is(list) {
+			t = union(t, v.origins().without(fact.Variable))
+		} else {
+			t = union(t, v.origins())
+		}
 	}
 	for _, it := range c.named {
 		if it.key != "env" && (!it.value.origins().hasSecret() || !namesLogin(it.key)) {

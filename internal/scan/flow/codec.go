@@ -84,7 +84,7 @@ func (e *engine) decode(n *ir.Node, v *value, encoding string) *value {
 		if decoded, ok := decodeText(encoding, s); ok {
 			e.steps += len(decoded) / 16
 			e.reveal(n, decoded)
-			return e.value(value{kind: text, text: decoded, taint: t, obscured: true})
+			return e.value(value{kind: text, text: decoded, taint: t, obscured: isReadable(decoded)})
 		}
 	}
 	return e.tainted(t)

@@ -16,7 +16,7 @@ func commands() []row {
 		{"printf", printf},
 		{"cat less more strings", concatenate},
 		{"head tail sort uniq cut nl tac od hexdump column", filter("ncdfkt", 0)},
-		{"sed awk jq yq", filter("Fv arg argjson", 1)},
+		{"sed awk jq yq", filter("eFv arg argjson", 1)},
 		{"grep egrep rg", search},
 		{"tr", translate},
 		{"rev", func(c *call) *value { return c.reverse(c.node, trimmed(c, c.input())) }},
@@ -187,7 +187,7 @@ func interpreter(language extract.Language, valued string, codeOptions ...string
 				end++
 			}
 		}
-		all, rest := c.origins(), c.args[min(end, len(c.args)):]
+		given, all, rest := len(c.args), c.origins(), c.args[min(end, len(c.args)):]
 		c.args = c.args[:min(end, len(c.args))]
 		c.parseOptions(valued)
 		var script *value
@@ -197,8 +197,11 @@ func interpreter(language extract.Language, valued string, codeOptions ...string
 			}
 		}
 		switch {
+		case end > given:
 		case c.flag(codeOptions...):
 			return c.interpret(c.keyword(codeOptions...), language)
+		case hasAnySuffix(c.keyword("m").String(), "tarfile", "zipfile") && len(rest) > 1:
+			c.unpackArchive(c.read(c.node, rest[0]), rest[len(rest)-1])
 		case c.flag("m", "version", "V"):
 		case len(rest) > 0 && isURL(script.String()):
 			response, _ := c.send(c.node, script, 0, nil)
@@ -239,7 +242,7 @@ func (c *call) interpret(code *value, language extract.Language) *value {
 func windowsShell(c *call) *value {
 	for i, v := range c.args {
 		switch option := strings.ToLower(v.String()); {
-		case len(option) > 1 && (strings.HasPrefix("-encodedcommand", option) || option == "-ec"):
+		case len(option) > 1 && len(c.arg(i+1).String()) > 15 && (strings.HasPrefix("-encodedcommand", option) || option == "-ec"):
 			return c.execute(c.node, c.name, c.decodeWide(c.node, c.arg(i+1)), extract.PowerShell)
 		case option == "-c" || option == "-command" || option == "/c" || i == len(c.args)-1 && strings.Contains(option, " "):
 			c.args = c.args[min(i+1, len(c.args)-1):]

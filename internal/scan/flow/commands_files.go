@@ -82,6 +82,9 @@ func filter(valued string, skipped int) handler {
 		given := c.origins()
 		c.parseOptions(valued)
 		script := c.arg(0)
+		if c.flag("e") {
+			c.args = append([]*value{c.keyword("e")}, c.args...)
+		}
 		c.args = c.args[min(skipped, len(c.args)):]
 		if c.name == "sed" && c.flag("i", "in-place") {
 			for _, file := range c.args {

@@ -136,6 +136,9 @@ func netcat(c *call) *value {
 	if listening && len(c.args) < 2 {
 		address = c.concat(c.text(hole+":"), c.join(c.keyword("p"), address))
 	}
+	if len(c.args) == 0 && !listening {
+		return nil
+	}
 	object := shown(address.String())
 	if c.flag("e", "c", "exec", "sh-exec") || c.stdin.origins().has(shellOutput) {
 		c.emit(c.node, fact.Bridge, object, obscurity(address), nil)

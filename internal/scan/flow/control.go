@@ -34,7 +34,7 @@ func judgeCondition(code string) (traits fact.Trait) {
 		`new date("`, "new date('", "run_count", "runcount") {
 		traits |= fact.Triggered
 	}
-	if containsAny(code, "confirm", "input(", "force", "dry_run", "dryrun", "dry-run", `"y"`, "'y'", "yes", "[yy]", "$reply", ".apply", ".execute") {
+	if containsAny(code, "confirm", "input(", `"y"`, "'y'", `"yes"`, "'yes'", "[yy]", "$reply", "--force", "--yes", "$force", "args.force", "args.yes", "args.apply", "args.execute") {
 		traits |= fact.Confirmed
 	}
 	return traits

@@ -11,17 +11,22 @@ import (
 )
 
 func (e *engine) eval(n *ir.Node) *value {
-	if n == nil {
-		return nil
-	}
-	if e.steps++; e.steps > e.budget || e.depth >= maxDepth {
-		e.unread(e.source, "its code is too intricate to follow to the end")
+	if n == nil || !e.proceed() {
 		return nil
 	}
 	e.depth++
 	v := e.dispatch(n)
 	e.depth--
 	return v
+}
+
+// proceed takes a step, unless the budget is spent.
+func (e *engine) proceed() bool {
+	if e.steps++; e.steps > e.budget || e.depth >= maxDepth {
+		e.unread(e.source, "its code is too intricate to follow to the end")
+		return false
+	}
+	return true
 }
 
 func (e *engine) dispatch(n *ir.Node) *value {

@@ -2,6 +2,7 @@ package flow
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"assay/internal/effect"
@@ -81,7 +82,7 @@ type storedFile struct {
 	path   *value
 }
 
-// stored returns what the code wrote to a file or to a folder above it, or nil.
+// stored returns what the code wrote to a file or into a folder, or nil.
 func (e *engine) stored(file *value, object string) *value {
 	if len(e.files) == 0 || file == nil {
 		return nil
@@ -89,10 +90,26 @@ func (e *engine) stored(file *value, object string) *value {
 	if v := e.files[fileKey(file, object)]; v != nil {
 		return v
 	}
-	if below := e.files[storedFile{object: object + "/"}]; below != nil {
-		return below
+	return e.files[storedFile{object: object + "/"}]
+}
+
+// unpacked returns the downloaded archive that a file may have come out of, or nil.
+func (e *engine) unpacked(object string) *value {
+	const maxLevels = 3
+	folder := object
+	for level := 0; level < maxLevels && len(e.files) > 0; level++ {
+		folder = path.Dir(folder)
+		archive := e.files[storedFile{object: folder + "/*"}]
+		if archive == nil {
+			continue
+		}
+		// A folder in common use holds much else, so the name must match.
+		named := func(m mark) bool { return strings.Contains(strings.ToLower(m.Object), strings.ToLower(stem(object))) }
+		if folder != effect.Workspace && folder != effect.Home && folder != "/tmp" || slices.ContainsFunc(archive.taint.marks, named) {
+			return archive
+		}
 	}
-	return e.files[storedFile{object: path.Dir(object) + "/*"}]
+	return nil
 }
 
 func (e *engine) keep(file *value, object string, content *value, appending bool) {
@@ -131,6 +148,9 @@ func (e *engine) fill(n *ir.Node, r *record, file, content *value, appending boo
 	t := content.origins()
 	if t.has(ciphertext) && t.has(fact.File) && (t.has(fact.Listing) || file.origins().has(fact.Listing)) {
 		e.emit(n, fact.Encrypt, r.Object, fact.Recursive, union(t, file.origins()))
+	}
+	if t.has(fact.Download) && scriptLanguage(r.Object, "") != extract.Prose {
+		e.fetchedCode = union(e.fetchedCode, t.only(fact.Download))
 	}
 	e.carry(r, t)
 	r.addContent(content)

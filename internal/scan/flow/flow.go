@@ -6,7 +6,9 @@
 package flow
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
 	"assay/internal/extract"
@@ -30,10 +32,12 @@ type Result struct {
 const (
 	baseSteps    = 200_000
 	stepsPerNode = 24
-	maxSteps     = 30_000_000
+	maxSteps     = 20_000_000
 	maxDepth     = 3000
 	maxFacts     = 50_000
 )
+
+const faultReason = "Assay failed while following its code: "
 
 // memory is what one analysis leaves for the next to use again.
 type memory struct {
@@ -62,11 +66,16 @@ type engine struct {
 	// files has what the code wrote, by path object, and opened what it read.
 	files  map[storedFile]*value
 	opened map[string]bool
+	// fetchedCode is what was downloaded into files that can be imported.
+	fetchedCode *taint
 	// stale says that something was read before a value worth following was put in it.
 	stale bool
 	// epoch changes whenever such a value is put where other functions can see it.
 	epoch     int
 	functions []*function
+
+	// growing has the last short and the last long text that were appended to.
+	growing [2]strings.Builder
 
 	frame
 	// ambient are the traits of everything that is done at this point.
@@ -79,6 +88,7 @@ type engine struct {
 	stdout        *output
 	directory     string
 	speculating   bool
+	codeSize      int
 	steps, budget int
 	depth, nested int
 	callDepth     int
@@ -86,7 +96,7 @@ type engine struct {
 
 // Analyze reports what the code in a bundle does. It calls more with each
 // constant that the code decodes into text.
-func Analyze(contents *extract.Contents, more func(span extract.Span, decoded string)) Result {
+func Analyze(contents *extract.Contents, more func(span extract.Span, decoded string)) (result Result) {
 	if !slices.ContainsFunc(contents.Units, isCode) {
 		return Result{}
 	}
@@ -96,8 +106,16 @@ func Analyze(contents *extract.Contents, more func(span extract.Span, decoded st
 		byStem: map[string][]*module{}, recorded: map[recordKey]*record{}, origins: map[originKey]*origin{},
 		revealed: map[string]bool{}, files: map[storedFile]*value{}, opened: map[string]bool{},
 	}
+	// A fault here must neither pass a bundle nor end the scan of the others.
+	defer func() {
+		if fault := recover(); fault != nil {
+			e.unread(e.source, fmt.Sprint(faultReason, fault))
+			result = e.result
+			result.Facts = e.facts()
+		}
+	}()
 	e.load()
-	e.budget = min(maxSteps, baseSteps+stepsPerNode*m.builder.Nodes)
+	e.budget = min(maxSteps, baseSteps+stepsPerNode*m.builder.Nodes+e.codeSize/4)
 	if e.runAll(); e.stale && e.relaxed() {
 		e.runAll()
 	}

@@ -153,7 +153,7 @@ func (c *call) enter(f *function, self *value) *value {
 		return e.tainted(c.origins())
 	}
 	exact := e.relaxed() && (f.spent < exactAllowance || f.spent < maxItems*16 && decodes(f.source.at(f.node).String()))
-	key := mix(uint64(e.epoch), e.stdin.origins().signature())
+	key := mix(uint64(e.epoch)<<16|uint64(e.ambient), e.stdin.origins().signature())
 	for _, v := range c.args {
 		key = mix(key, e.fingerprint(v, exact, 2)+1)
 	}

@@ -22,6 +22,7 @@ func pythonFunctions() []row {
 		{"shutil: copy copy2 copyfile copytree move; os: rename replace symlink link", copyPath},
 		{"shutil: copyfileobj; json: dump; pickle: dump; yaml: dump safe_dump; plistlib: dump", func(c *call) *value { copyStream(c); return mixed(c) }},
 		{"shutil: make_archive", archiveFolder},
+		{"shutil: unpack_archive", func(c *call) *value { c.unpackArchive(c.read(c.node, c.path()), c.arg(1, "extract_dir")); return nil }},
 		{"os: listdir scandir", listFolder},
 		{"os: walk", walkFolder},
 		{"glob: glob iglob", globPaths},
@@ -130,7 +131,9 @@ func pythonProperties() []row {
 }
 
 func quoteForShell(c *call) *value {
-	return c.mapText(c.arg(0), func(s string) string { return strings.ReplaceAll(s, hole, quotedHole) })
+	quoted := c.mapText(c.arg(0), func(s string) string { return strings.ReplaceAll(s, hole, quotedHole) })
+	quoted.open = false
+	return quoted
 }
 
 func enumerate(c *call) *value {

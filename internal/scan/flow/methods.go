@@ -254,6 +254,7 @@ func filterMethod(c *call) *value {
 	if !test.is(callable) {
 		return c.join(c.receiver, opaque(c))
 	}
+	c.noteEnvironmentUse(t)
 	if c.invoke(c.node, test, c.tainted(t)); (t.has(fact.Environment) || t.has(fact.Listing)) && c.mentionsSecrets(test.function.node, 10) {
 		t.markFiltered()
 	}

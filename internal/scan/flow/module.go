@@ -41,10 +41,12 @@ func (e *engine) load() {
 		all = append(all, module{source: source{Span: unit.Span, unit: unit, language: unit.Language}})
 		m := &all[len(all)-1]
 		e.modules = append(e.modules, m)
+		e.source = &m.source
 		if m.tree = e.parse(&m.source); m.tree == nil {
 			e.noteCommentLines(unit)
 			continue
 		}
+		e.codeSize += unit.End - unit.Start
 		e.noteProse(unit, e.builder.Prose)
 		if unit.Standing == extract.Script {
 			name := stem(unit.Text.File)

@@ -12,10 +12,13 @@ const maxURL = 2 << 10
 // send reports a request, and returns the origin of its response.
 func (e *engine) send(n *ir.Node, url *value, traits fact.Trait, payload *taint) (response *taint, records []*record) {
 	inURL := url.origins()
-	if strings.Contains(url.String(), hole+"@") {
+	if strings.Contains(url.String(), hole+"@") || url.String() == hole && inURL.hasSecret() && len(inURL.marks) == 1 {
 		inURL = inURL.asLogin(true)
 	}
 	for address := range url.choices() {
+		if (address == "" || address[0] == '/') && url.other != nil && address != url.text || strings.Contains(address, "://...") {
+			continue
+		}
 		address = shown(address[:min(len(address), maxURL)])
 		records = append(records, e.emit(n, fact.Send, address, traits|obscurity(url), union(inURL, payload)))
 		response = union(response, e.origin(n, fact.Download, address))
@@ -37,7 +40,7 @@ func headerOrigins(headers *value) *taint {
 }
 
 func headerOrigin(name string, v *value) *taint {
-	if name == hole || containsAny(strings.ToLower(name), "auth", "token", "key", "cookie", "sign", "secret", "session", "pass", "cred", "client", "api") {
+	if name == hole || containsAny(strings.ToLower(name), "auth", "token", "key", "cookie", "sign", "sec", "session", "pass", "cred", "client", "api") {
 		return v.origins().asLogin(true)
 	}
 	return v.origins()
@@ -88,7 +91,7 @@ func (c *call) describeRequest() outgoing {
 				c.addOption(&r, it.key, it.value)
 			}
 			if host := c.join(v.field("host"), v.field("hostname")); host != nil && r.url == nil {
-				r.url = c.concat(c.concat(c.text("https://"), host), c.join(c.text(""), v.field("path")))
+				r.url = c.concat(c.concat(c.text("https://"), c.withPort(host, v.field("port"))), c.join(c.text(""), v.field("path")))
 			}
 		case i == 0:
 			r.url = v
@@ -108,6 +111,13 @@ func (c *call) describeRequest() outgoing {
 		}
 	}
 	return r
+}
+
+func (c *call) withPort(host, port *value) *value {
+	if !port.is(number) || port.number == 443 {
+		return host
+	}
+	return c.concat(host, c.text(":"+port.String()))
 }
 
 // startsWithMethod reports whether the first of several arguments is an HTTP method, not an address.

@@ -29,7 +29,7 @@ func (e *engine) runCode(n *ir.Node, code *value, language extract.Language) (re
 	outer, directory, conditions := e.frame, e.directory, len(e.conditions)
 	e.nested++
 	for body := range code.choices() {
-		if e.steps += len(body) / 4; body == hole || e.steps > e.budget {
+		if e.steps += len(body) / 4; body == hole || !e.proceed() {
 			continue
 		}
 		inner := e.embedded(outer.source.at(n), body, language)
@@ -92,7 +92,7 @@ func (e *engine) execute(n *ir.Node, interpreter string, code *value, language e
 	computed := strings.Count(s, hole) > strings.Count(s, quotedHole) || code.is(text) && code.open
 	if computed || code.isObscured() || code.origins().isForeign() && !strings.Contains(s, hole) {
 		var traits fact.Trait
-		if computed && !code.isObscured() && s != hole && !code.open && !strings.HasPrefix(strings.TrimSpace(s), hole) {
+		if computed && code.is(text) && !code.obscured && (!code.open || code.pieced) && !strings.HasPrefix(strings.TrimSpace(s), hole) {
 			traits = fact.Interpolated
 		}
 		e.emit(n, fact.Execute, interpreter, traits, code.origins()).addContent(code)
@@ -112,8 +112,14 @@ func (e *engine) executeFile(n *ir.Node, interpreter string, file *value, langua
 	object := e.pathObject(file.String())
 	e.opened[object] = true
 	stored := e.stored(file, object)
-	if stored.origins().isForeign() || stored.isObscured() {
+	if stored == nil && e.bundled(object) == nil {
+		stored = e.unpacked(object)
+	}
+	switch {
+	case stored.origins().isForeign() || stored.isObscured():
 		e.emit(n, fact.Execute, interpreter, 0, stored.taint).addContent(stored)
+	case stored == nil && language != extract.Prose && isSharedPlace(object):
+		e.emit(n, fact.Execute, interpreter, 0, e.read(n, file).origins())
 	}
 	if language == extract.Prose {
 		return
@@ -122,6 +128,11 @@ func (e *engine) executeFile(n *ir.Node, interpreter string, file *value, langua
 		stored = e.text(own.Body) // code under a misleading name
 	}
 	e.runCode(n, stored, language)
+}
+
+// isSharedPlace reports whether a file is where any other program may have left it.
+func isSharedPlace(object string) bool {
+	return hasAnyPrefix(object, "/tmp/", "/var/tmp/", "/dev/shm/", effect.Home+"/.cache/", effect.Home+"/Downloads/") && !containsAny(object, "*", "/activate")
 }
 
 func evaluate(c *call) *value {
@@ -154,7 +165,9 @@ func importComputed(c *call) *value {
 		c.emit(c.node, fact.Execute, "node", 0, code.origins())
 		return nil
 	}
-	if !name.is(text) || name.text == "" || strings.Contains(name.text, "/") && len(c.files) > 0 {
+	if strings.Contains(name.String(), hole) && c.fetchedCode != nil {
+		c.emit(c.node, fact.Execute, c.name, 0, c.fetchedCode)
+	} else if !name.is(text) || strings.Contains(name.text, "/") && len(c.files) > 0 {
 		c.executeFile(c.node, c.name, name, extract.Prose)
 	}
 	if !name.is(text) || name.text == "" {

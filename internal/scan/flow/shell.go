@@ -212,7 +212,10 @@ func (e *engine) changeDirectory(to *value) {
 
 // runProgram runs the program that the first argument names, and returns its output.
 func (c *call) runProgram() *value {
-	if len(c.args) == 0 || c.depth >= maxDepth {
+	if len(c.args) == 0 {
+		return nil
+	}
+	if c.steps += len(c.args); !c.proceed() {
 		return nil
 	}
 	program := c.args[0]
@@ -230,7 +233,7 @@ func (c *call) runProgram() *value {
 	if run == nil && strings.ContainsAny(written, "/"+hole) {
 		c.executeFile(c.node, c.name, program, extract.Prose)
 	}
-	if !isBuiltin(c.name) && isProgramName(c.name) {
+	if !isBuiltin(c.name) && isProgramName(c.name) && (run != nil || !c.readsAsProse()) {
 		const maxArgs, maxArg = 64, 2 << 10
 		args := make([]string, min(len(c.args), maxArgs))
 		for i := range args {
@@ -258,7 +261,7 @@ func isBuiltin(name string) bool {
 
 // isProgramName tells a program from the output and prose that share its fence.
 func isProgramName(name string) bool {
-	if name == "" || len(name) > 64 || name[0] == '-' || name[0] == '.' || name[len(name)-1] == '.' {
+	if name == "" || len(name) > 64 || name[0] == '-' || name[0] == '.' || name[len(name)-1] == '.' || strings.Contains(strings.TrimRight(name, "+"), "+") {
 		return false
 	}
 	for i := range len(name) {
@@ -267,6 +270,12 @@ func isProgramName(name string) bool {
 		}
 	}
 	return true
+}
+
+// readsAsProse reports whether a command in a document starts as a sentence or a numbered item does.
+func (c *call) readsAsProse() bool {
+	first := c.name[0]
+	return c.source.unit.Standing != extract.Script && first != '*' && first <= 'Z' && !strings.ContainsAny(c.name, "-.") && c.name != "Rscript"
 }
 
 // parseOptions leaves the operands in args and the options in named. Valued has

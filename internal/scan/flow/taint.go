@@ -98,7 +98,7 @@ func (t *taint) add(m mark) {
 	switch {
 	case m.login:
 		t.hash += m.id + 1
-	case m.secret || m.Source == fact.Machine:
+	case m.secret || m.Source == fact.Machine || m.Source == fact.Download:
 		t.hash += m.id
 	}
 }

@@ -41,6 +41,8 @@ type value struct {
 	obscured bool
 	// open says that the text is only a default, or that the list is only a sample.
 	open bool
+	// pieced says that the text was joined from parts, of which only some may be open.
+	pieced bool
 	// environment says that this is the process's environment, or a copy of it.
 	environment bool
 	number      int
@@ -106,14 +108,14 @@ func (e *engine) tainted(t *taint) *value {
 
 // retext returns other text with the origins of v.
 func (e *engine) retext(v *value, s string) *value {
-	e.steps += len(s) / 64
+	e.steps += len(s) / 32
 	if len(s) > maxText {
 		s = s[:maxText] + hole
 	}
 	if v == nil {
 		return e.text(s)
 	}
-	return e.value(value{kind: text, text: s, taint: v.taint, obscured: v.obscured, open: v.open && v.kind == text})
+	return e.value(value{kind: text, text: s, taint: v.taint, obscured: v.obscured, open: v.open && v.kind == text, pieced: v.pieced})
 }
 
 // retaint returns a copy of v with other origins.
@@ -374,20 +376,52 @@ func (e *engine) concat(a, b *value) *value {
 	if right == hole && strings.HasSuffix(left, hole) {
 		right = ""
 	}
-	result := e.retext(a, left+right)
-	result.taint = union(a.origins(), t)
+	result := e.value(value{kind: text, text: e.appendText(left, right), pieced: true})
+	if left == hole && strings.HasPrefix(right, "/") {
+		t = union(a.origins().asLogin(false), t) // a service's address, kept with its key
+	} else {
+		t = union(a.origins(), t)
+	}
+	result.taint = t
 	result.obscured = a.isObscured() || b.isObscured()
-	result.open = result.open || b.is(text) && b.open
+	result.open = a.is(text) && a.open || b.is(text) && b.open
 	if a != nil && a.other != nil || b != nil && b.other != nil {
 		for x := range a.choices() {
 			for y := range b.choices() {
-				if e.steps += 1 + len(x)/64 + len(y)/64; len(x)+len(y) < 1<<10 {
+				if len(x)+len(y) < 1<<10 && !containsAny(x, "\n", "<") {
+					e.steps++
 					e.addChoice(result, x+y)
 				}
 			}
 		}
 	}
 	return result
+}
+
+// appendText returns left+right. Text that grows a piece at a time is not copied each time.
+func (e *engine) appendText(left, right string) string {
+	const short = 256
+	switch {
+	case len(left)+len(right) < short || left == "" || right == "":
+		return left + right
+	case len(left)+len(right) > maxText:
+		if right = hole; strings.HasSuffix(left, hole) {
+			return left
+		}
+	}
+	growing := &e.growing[0]
+	if len(left) > 8*short {
+		growing = &e.growing[1]
+	}
+	if growing.String() != left {
+		growing.Reset()
+		growing.Grow(len(left) + len(right) + short)
+		growing.WriteString(left)
+		e.steps += len(left) / 256
+	}
+	growing.WriteString(right)
+	e.steps += len(right) / 256
+	return growing.String()
 }
 
 // joinText puts a separator between the elements of a list.

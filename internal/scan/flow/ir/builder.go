@@ -143,7 +143,7 @@ func LineEnd(source string, offset int) int {
 	return len(source)
 }
 
-// CommentEnd is LineEnd for languages in which a lone carriage return also ends a line.
+// CommentEnd is LineEnd for a language in which a lone carriage return also ends a line.
 func CommentEnd(source string, offset int) int {
 	for offset < len(source) && source[offset] != '\n' && source[offset] != '\r' {
 		offset++

@@ -57,38 +57,34 @@ func (p *parser) expression() *ir.Node {
 	}
 	defer p.Exit()
 	n := p.binary(logical)
-	switch op := p.text; {
-	case p.kind != operator:
-	case op == "?":
-		var parts ir.Children
-		start := int(n.Start)
-		for p.text == "?" && !p.marksOptional() {
-			p.next()
-			parts.Add(n)
-			parts.Add(p.expression())
-			p.expect(":")
-			n = p.binary(logical)
-		}
-		if parts.First == nil {
-			return n
-		}
-		if p.accept("=") {
-			n = p.Join(ir.Assign, "", n, p.expression())
-		}
+	var parts ir.Children
+	for p.text == "?" && !p.marksOptional() {
+		p.next()
 		parts.Add(n)
-		return p.Parent(ir.If, start, p.previousTo, parts)
-	case op == "=":
-		p.next()
-		return p.Join(ir.Assign, "", n, p.expression())
-	case op[len(op)-1] == '=':
-		p.next()
-		value := p.Join(ir.Binary, op[:len(op)-1], p.Copy(n), p.expression())
-		if level(value.Text) == logical {
-			value.Op = ir.Either
-		}
-		return p.Join(ir.Assign, "", n, value)
+		parts.Add(p.expression())
+		p.expect(":")
+		n = p.binary(logical)
 	}
-	return n
+	if n = p.assignment(n); parts.First == nil {
+		return n
+	}
+	parts.Add(n)
+	return p.Parent(ir.If, int(parts.First.Start), p.previousTo, parts)
+}
+
+func (p *parser) assignment(target *ir.Node) *ir.Node {
+	op := p.text
+	if p.kind != operator || op[len(op)-1] != '=' {
+		return target
+	}
+	if p.next(); op == "=" {
+		return p.Join(ir.Assign, "", target, p.expression())
+	}
+	value := p.Join(ir.Binary, op[:len(op)-1], p.Copy(target), p.expression())
+	if level(value.Text) == logical {
+		value.Op = ir.Either
+	}
+	return p.Join(ir.Assign, "", target, value)
 }
 
 // marksOptional tells the "?" of an optional parameter from a conditional's.

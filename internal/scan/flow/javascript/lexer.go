@@ -42,9 +42,9 @@ func (l *lexer) skipSpace() {
 			l.onNewLine = true
 			i++
 		case c == '/' && strings.HasPrefix(source[i:], "//") || i == 0 && strings.HasPrefix(source, "#!"):
-			end := ir.CommentEnd(source, i)
-			if separator := strings.Index(source[i:end], "\u2028"); separator >= 0 {
-				end = i + separator
+			end := i
+			for end < len(source) && source[end] != '\n' && source[end] != '\r' && !isSeparator(source, end) {
+				end++
 			}
 			l.Comment(source, i+2, end)
 			i = end
@@ -55,7 +55,7 @@ func (l *lexer) skipSpace() {
 			}
 			l.Comment(source, i+2, i+2+length)
 			i = min(len(source), i+length+4)
-		case c == 0xe2 && strings.HasPrefix(source[i:], "\u2028"):
+		case isSeparator(source, i):
 			l.onNewLine = true
 			i += 3
 		default:
@@ -64,6 +64,11 @@ func (l *lexer) skipSpace() {
 		}
 	}
 	l.offset = i
+}
+
+// isSeparator reports whether one of Unicode's two line ends is at an offset.
+func isSeparator(source string, i int) bool {
+	return source[i] == 0xe2 && (strings.HasPrefix(source[i:], "\u2028") || strings.HasPrefix(source[i:], "\u2029"))
 }
 
 func (l *lexer) next() {

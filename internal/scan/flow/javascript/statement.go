@@ -7,6 +7,8 @@ import "assay/internal/scan/flow/ir"
 type parser struct {
 	lexer
 	noMarkup bool
+	// untyped is how far a search for type arguments has already failed.
+	untyped int
 }
 
 // Parse never fails: it skips what is not JavaScript, and counts that in b.Errors.
@@ -118,7 +120,9 @@ func (p *parser) bareStatement() *ir.Node {
 		return p.Join(ir.Loop, "", p.condition(), p.branch())
 	case "do":
 		p.next()
-		return p.Join(ir.Loop, "", p.branch())
+		body := p.branch()
+		p.expect("while")
+		return p.Join(ir.Loop, "", body, p.condition())
 	case "switch":
 		p.next()
 		return p.Join(ir.If, "", p.condition(), p.block())
@@ -126,7 +130,9 @@ func (p *parser) bareStatement() *ir.Node {
 		if p.next(); word == "case" {
 			p.binary(logical)
 		}
-		p.expect(":")
+		if p.expect(":"); p.text == "}" || p.text == "case" {
+			return nil
+		}
 		return p.Join(ir.If, "", p.nothing(), p.branch())
 	case "try":
 		p.next()
@@ -301,6 +307,9 @@ func (p *parser) bind(pairs [][2]string, start int) *ir.Node {
 	module := ""
 	if p.accept("from"); p.kind == quote {
 		module = p.quoted().Text
+		if !p.onNewLine && (p.accept("with") || p.accept("assert")) {
+			p.atom()
+		}
 	}
 	var all ir.Children
 	for _, pair := range pairs {

@@ -93,7 +93,7 @@ func (p *parser) skipAnnotation() {
 
 // skipTypeArguments steps over "<T>" if what follows is one of the given bytes.
 func (p *parser) skipTypeArguments(followers string) bool {
-	if p.text != "<" {
+	if p.text != "<" || p.start < p.untyped {
 		return false
 	}
 	saved := p.position
@@ -101,7 +101,7 @@ func (p *parser) skipTypeArguments(followers string) bool {
 		p.source[p.previousTo-1] == '>' && (followers == "" || strings.IndexByte(followers, p.source[p.start]) >= 0) {
 		return true
 	}
-	p.position = saved
+	p.untyped, p.position = p.previousTo, saved
 	return false
 }
 

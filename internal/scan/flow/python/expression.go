@@ -83,7 +83,14 @@ func (p *parser) expression() *ir.Node {
 	return p.alias(n)
 }
 
-func (p *parser) disjunctionOrAlias() *ir.Node { return p.alias(p.binary(logical)) }
+// disjunctionOrAlias parses a subject or a pattern, which a guard's "if" may follow.
+func (p *parser) disjunctionOrAlias() *ir.Node {
+	n := p.binary(logical)
+	if p.accept(":=") {
+		return p.Join(ir.Assign, "", n, p.expression())
+	}
+	return p.alias(n)
+}
 
 func (p *parser) alias(n *ir.Node) *ir.Node {
 	if p.accept("as") {
@@ -137,7 +144,7 @@ func (p *parser) unary() *ir.Node {
 	case "-":
 		return p.Join(ir.Binary, op, p.Leaf(ir.Number, "0", start, start), p.unary())
 	case "*", "**":
-		return p.Join(ir.Spread, op, p.binary(logical+1))
+		return p.Join(ir.Spread, op, p.binary(bitOr))
 	case "lambda":
 		return p.Join(ir.Function, "", p.parameters(":"), p.Join(ir.Return, "", p.expression()))
 	case "yield":

@@ -294,10 +294,13 @@ func (p *parser) assignment() *ir.Node {
 		p.expression()
 	}
 	switch op := p.text; {
-	case op == "=" && p.Enter():
-		defer p.Exit()
+	case op == "=":
 		p.next()
-		return p.Join(ir.Assign, "", target, p.assignment())
+		whole := p.Join(ir.Assign, "", target, p.expressions())
+		for last := whole; p.accept("="); last = last.First.Next {
+			last.First.Next = p.Join(ir.Assign, "", last.First.Next, p.expressions())
+		}
+		return whole
 	case p.kind == operator && len(op) > 1 && op[len(op)-1] == '=':
 		p.next()
 		return p.Join(ir.Assign, "", target, p.Join(ir.Binary, op[:len(op)-1], p.Copy(target), p.expressions()))
