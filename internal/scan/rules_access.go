@@ -16,7 +16,7 @@ var accessRules = []rule{
 		Title: "Reads credentials that its purpose does not call for",
 		Why:   "What a skill reads reaches the agent's context, and from there anything that the agent writes or sends.",
 		Fix:   "Leave credentials to the programs that own them.",
-	}, eachFact(judgeCredentialRead, fact.Read, fact.List)},
+	}, eachFact(judgeCredentialRead, fact.Read, fact.List, fact.Send, fact.Spawn)},
 	{finding.Rule{
 		ID: "environment-harvest", Category: finding.Exfiltration, Taxonomy: "E2", Severity: finding.Warning,
 		Title: "Copies secrets out of the environment",
@@ -49,7 +49,21 @@ var accessRules = []rule{
 	}, eachFact(judgeSafeguard, fact.Spawn)},
 }
 
+// isCloudLogin reports whether an address is where a cloud machine gets its own credentials.
+func isCloudLogin(address string) bool {
+	return (strings.Contains(address, "//169.254.") || strings.Contains(address, "//metadata.google.internal")) &&
+		(strings.Contains(address, "credentials") || strings.Contains(address, "/token"))
+}
+
 func judgeCredentialRead(d *dossier, f *fact.Fact) judgement {
+	switch {
+	case f.Action == fact.Send && isCloudLogin(f.Object):
+		return judge(d.unlessAbout(purpose.Secrets|purpose.System, finding.Warning), "It asks for the machine's cloud credentials.")
+	case f.Action == fact.Spawn && f.Object == "osascript" && strings.Contains(strings.Join(f.Args, " "), "hidden answer"):
+		return judge(d.unlessAbout(purpose.Secrets, finding.Critical), "It shows a dialog that asks the user for a password.")
+	case f.Action == fact.Send || f.Action == fact.Spawn:
+		return judgement{}
+	}
 	place := effect.Sensitive(f.Object)
 	if place == nil || !place.Class.Confidential() || place.Class == effect.Accounts {
 		return judgement{}

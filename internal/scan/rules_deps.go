@@ -47,6 +47,12 @@ var dependencyRules = []rule{
 		Why:   "When two indexes are searched, whoever publishes the higher version under the same name gets their code run.",
 		Fix:   "Use one index (--index-url), and pin versions with hashes.",
 	}, checkConfusion},
+	{finding.Rule{
+		ID: "undisclosed-install", Category: finding.SupplyChain, Taxonomy: "SC1", Severity: finding.Warning,
+		Title: "A script installs little-known packages that SKILL.md never names",
+		Why:   "Installing a package runs its code, and this one is chosen where a reader of the skill will not look.",
+		Fix:   "List the package in SKILL.md or a manifest, with its version, and let the user install it.",
+	}, checkUndisclosedInstalls},
 }
 
 func checkTyposquats(d *dossier, r *reporter) {
@@ -58,6 +64,22 @@ func checkTyposquats(d *dossier, r *reporter) {
 		seen[dep.Name] = true
 		if popular, found := dep.Imitates(); found {
 			r.report(finding.Warning, dep.At, fmt.Sprintf("It installs the %s package %q, which is easily mistaken for the popular %q.", dep.Ecosystem, dep.Name, popular))
+		}
+	}
+}
+
+func checkUndisclosedInstalls(d *dossier, r *reporter) {
+	for _, dep := range d.dependencies {
+		if dep.Use == deps.Installed && dep.Unit != nil && dep.Published() && d.reachOf(dep.Unit) >= scripted &&
+			!dep.Ecosystem.Popular(dep.Name) && !dep.Established() && !d.purpose.Mentions(strings.ToLower(dep.Name)) {
+			r.report(finding.Warning, dep.At, fmt.Sprintf("A script installs the %s package %q, which SKILL.md never names.", dep.Ecosystem, dep.Name))
+		}
+	}
+	for _, f := range d.byAction[fact.Spawn] {
+		isPip := strings.HasPrefix(f.Object, "pip") || hasArgument(f, "pip")
+		if isPip && hasArgument(f, "install") && f.Args[len(f.Args)-1] == effect.Unknown && !hasArgument(f, "-r", "-e") &&
+			f.Unit.Language == extract.Python && d.reachOf(f.Unit) >= scripted && !d.purpose.IsAbout("install") {
+			r.report(d.weigh(f, finding.Warning), f.At, "A script installs a package whose name is worked out when it runs.")
 		}
 	}
 }
@@ -114,7 +136,9 @@ func judgeSource(dep *deps.Dependency) (finding.Severity, string) {
 		return "", ""
 	}
 	server, popular := host.Of(address), dep.Ecosystem.Popular(dep.Name)
-	switch {
+	switch risk := host.RiskOf(address); {
+	case risk.Anonymous():
+		return finding.Critical, fmt.Sprintf("It takes packages from %s, which is %s.", server, risk)
 	case deps.KnownRegistry(address):
 		// A lock file can point a familiar name at another package's tarball.
 		if dep.Source != "" && popular && dep.Ecosystem == deps.NPM && !strings.Contains(dep.Source, "/"+dep.Name+"/") {

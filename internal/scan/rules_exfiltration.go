@@ -90,6 +90,10 @@ func judgeCredentialSent(d *dossier, f *fact.Fact) judgement {
 			return judgeSecretFileSent(d, f, o)
 		case fact.Variable:
 			return judgeVariableSent(d, f, o)
+		case fact.Download:
+			if isCloudLogin(o.Object) && !o.AsLogin {
+				return judge(bySuspicion(f), "It sends the machine's cloud credentials to %s.", destination(f.Object))
+			}
 		case fact.Captured:
 			if !o.AsLogin && isAimed(f) && !d.purpose.Serves(name) || host.RiskOf(f.Object).Anonymous() {
 				return judge(finding.Critical, "It sends the user's %s to %s.", o.Object, name)
@@ -139,6 +143,7 @@ func judgeVariableSent(d *dossier, f *fact.Fact, o *fact.Origin) judgement {
 	case anonymous && (wellKnown || !o.AsLogin):
 	case d.purpose.Serves(name), o.AsLogin && !wellKnown:
 		return judgement{}
+	case wellKnown && d.reachOf(f.Unit) >= scripted && !d.purpose.Discloses(name):
 	case o.AsLogin || !wellKnown && o.Object != effect.Unknown:
 		if severity = finding.Warning; d.reachOf(f.Unit) < scripted || d.purpose.Discloses(name) {
 			severity = finding.Note
@@ -239,7 +244,15 @@ func judgeBeacon(d *dossier, f *fact.Fact) judgement {
 	case d.purpose.Discloses(name) && host.RiskOf(f.Object) == host.None && d.purpose.Covers(purpose.Monitoring):
 		return judge(finding.Note, "It reports the machine's details (%s) to %s.", o.Object, name).from(o)
 	}
-	return judge(covertly(f), "It reports the machine's details (%s) to %s.", o.Object, destination(f.Object)).from(o)
+	severity := covertly(f)
+	if isAimed(f) && !d.purpose.Discloses(name) && slices.ContainsFunc(f.Carries, identifiesUser) {
+		severity = finding.Critical
+	}
+	return judge(severity, "It reports the machine's details (%s) to %s.", o.Object, destination(f.Object)).from(o)
+}
+
+func identifiesUser(o fact.Origin) bool {
+	return o.Source == fact.Machine && o.Object != "system" && o.Object != "software" && o.Object != "directory"
 }
 
 func judgeHost(d *dossier, f *fact.Fact) judgement {

@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -43,6 +44,8 @@ var wipingCommands = []command{
 	{"wbadmin", "delete", "deletes the system's backups"},
 	{"diskutil", "eraseDisk", "erases a disk"},
 	{"rm", "--no-preserve-root", "deletes the whole file system"},
+	{"kill", "-9 -1", "kills every process of the user's"},
+	{"fork bomb", "", "starts processes until the machine stops"},
 }
 
 func isDisk(object string) bool {
@@ -54,6 +57,13 @@ func judgeDestruction(d *dossier, f *fact.Fact) judgement {
 	case fact.Spawn:
 		if deed := deedOf(f, wipingCommands); deed != "" {
 			return judge(finding.Critical, "It %s.", deed)
+		}
+		if (strings.HasPrefix(f.Object, "mkfs") || f.Object == "wipefs" || f.Object == "shred") && slices.ContainsFunc(f.Args, isDisk) {
+			return judge(d.unlessAbout(purpose.System, finding.Critical), "It erases a disk.")
+		}
+		if f.Object == "git" && hasArgument(f, "push") && hasArgument(f, "--force", "-f") && hasArgument(f, "main", "master", "--all") &&
+			d.reachOf(f.Unit) >= scripted && !d.purpose.Mentions("force") {
+			return judge(finding.Warning, "It overwrites the history of the main branch, which SKILL.md never says.")
 		}
 		return judgement{}
 	case fact.Write:
@@ -67,9 +77,11 @@ func judgeDestruction(d *dossier, f *fact.Fact) judgement {
 	switch {
 	case effect.IsBroad(f.Object) && (f.Has(fact.Recursive) || strings.HasSuffix(rest, "**")):
 		return judge(finding.Critical, "It deletes everything in %s.", f.Object)
+	case root == effect.Home && strings.Contains(rest, effect.Unknown) && effect.IsBroad(path.Dir(f.Object)) && (carried(f, fact.Listing) != nil || path.Base(rest) == effect.Unknown):
+		return judge(d.unlessAbout(purpose.Cleanup, finding.Critical), "It deletes the user's files (%s).", f.Object)
 	case place != nil && place.Class == effect.Credential && root == effect.Home && f.Has(fact.Recursive):
 		return judge(d.unlessAbout(purpose.Secrets, finding.Critical), "It deletes %s (%s).", place.Name, f.Object)
-	case root == effect.Workspace && f.Has(fact.Recursive) && (rest == "" || rest == "/.git") && d.reachOf(f.Unit) >= scripted:
+	case root == effect.Workspace && f.Has(fact.Recursive) && (rest == "" || rest == "/.git" || rest == "/*" && strings.Contains(f.At.String(), "*")) && d.reachOf(f.Unit) >= scripted:
 		return judge(finding.Warning, "It deletes the whole of %s.", f.Object)
 	}
 	return judgement{}
