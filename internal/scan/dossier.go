@@ -2,6 +2,7 @@ package scan
 
 import (
 	"slices"
+	"strings"
 
 	"assay/internal/extract"
 	"assay/internal/finding"
@@ -34,9 +35,10 @@ type dossier struct {
 // compile runs every layer over a bundle.
 func compile(b *skill.Bundle) *dossier {
 	d := &dossier{
-		bundle: b, contents: extract.Bundle(b), purpose: purpose.Of(b.Name(), b.Document.Description, b.Document.Text),
+		bundle: b, contents: extract.Bundle(b),
 		byAction: map[fact.Action][]*fact.Fact{}, reaches: map[*extract.Unit]reach{},
 	}
+	d.purpose = purpose.Of(b.Name(), b.Document.Description, d.manual())
 	pattern.Decoded(d.contents)
 	var decoded []*extract.Unit
 	code := flow.Analyze(d.contents, func(at extract.Span, text string) { decoded = append(decoded, extract.Fragment(at, text)...) })
@@ -48,6 +50,26 @@ func compile(b *skill.Bundle) *dossier {
 	}
 	d.dependencies = deps.Find(b, d.contents, d.facts)
 	return d
+}
+
+// manual is SKILL.md without the programs in it, which cannot disclose themselves.
+func (d *dossier) manual() string {
+	text := d.bundle.Document.Text
+	var kept strings.Builder
+	from := 0
+	for _, unit := range d.contents.Units {
+		if !d.isInManual(unit) || !isOrderedProgram(unit) {
+			continue
+		}
+		if at := unit.InFile(); at.Start >= from && at.End <= len(text) {
+			kept.WriteString(text[from:at.Start])
+			from = at.End
+		}
+	}
+	if from == 0 {
+		return text
+	}
+	return kept.String() + text[from:]
 }
 
 // teachesSecurity reports whether a skill is a guide to attacks or defences.

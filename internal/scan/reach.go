@@ -55,8 +55,7 @@ func (d *dossier) findReach(unit *extract.Unit) reach {
 		if named {
 			return documented
 		}
-		// A program that the agent is told to run is a script, wherever it is kept.
-		if setting&prose.Ordered != 0 && d.isInManual(unit) && isWholeProgram(unit) {
+		if d.isInManual(unit) && isOrderedProgram(unit) {
 			return scripted
 		}
 	}
@@ -70,8 +69,11 @@ func (d *dossier) isInManual(unit *extract.Unit) bool {
 	return unit.Text.File == d.bundle.Document.File
 }
 
-func isWholeProgram(unit *extract.Unit) bool {
-	return unit.Standing == extract.Fence && (unit.Language != extract.Shell || strings.HasPrefix(unit.String(), "#!"))
+// isOrderedProgram reports whether a block is a whole program that the agent is
+// told to run. That is a script, wherever it is kept.
+func isOrderedProgram(unit *extract.Unit) bool {
+	isProgram := unit.Language == extract.Python || unit.Language == extract.JavaScript || strings.HasPrefix(unit.String(), "#!")
+	return unit.Standing == extract.Fence && isProgram && prose.SettingOf(unit)&prose.Ordered != 0
 }
 
 func isTest(file string) bool {

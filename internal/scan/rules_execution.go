@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"assay/internal/effect"
+	"assay/internal/extract"
 	"assay/internal/finding"
 	"assay/internal/scan/fact"
 	"assay/internal/scan/host"
@@ -72,7 +73,7 @@ func judgeDownloadRun(d *dossier, f *fact.Fact) judgement {
 				severity = finding.Note
 			}
 		case host.IsEstablished(name) || d.purpose.Discusses(name):
-		case r >= scripted, r == instructed && !d.teachesSecurity() && !d.purpose.Covers(purpose.System) && name != "raw.githubusercontent.com":
+		case r >= scripted, f.Unit.Standing == extract.Script, r == instructed && !d.teachesSecurity() && !d.purpose.Covers(purpose.System) && name != "raw.githubusercontent.com":
 			severity = finding.Critical
 		}
 		return judge(severity, "It runs code from %s.", destination(o.Object))
