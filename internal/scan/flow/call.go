@@ -1,6 +1,8 @@
 package flow
 
 import (
+	"slices"
+
 	"assay/internal/scan/fact"
 	"assay/internal/scan/flow/ir"
 )
@@ -108,14 +110,20 @@ func (c *call) apply(callee *value) *value {
 				self = c.receiver.holder
 			}
 		}
-		if !self.is(object) && (!self.is(dict) || callee.function.self != nil) {
+		if !self.is(object) && (!self.is(dict) || callee.function.owner != nil) {
 			self = nil
 		}
 		return c.enter(callee.function, self)
-	case callee.stream != nil && callee.stream.kind == promiseStream:
+	case callee.streamOf(partialStream) != nil && c.proceed():
+		given, later := callee.stream.content.items, slices.Clone(c.args)
+		c.args, c.named = c.args[:0], append(c.named, given[1].value.items...)
+		c.spread(given[0].value)
+		c.args = append(c.args, later...)
+		return c.apply(callee.stream.target)
+	case callee.streamOf(promiseStream) != nil:
 		c.absorb(callee.stream.target, c.origins())
 		return nil
-	case callee.stream != nil && callee.stream.kind == clientStream && c.name == "":
+	case callee.streamOf(clientStream) != nil && c.name == "":
 		c.receiver = callee
 		return request(c)
 	case callee.kind == namespace && callee.function != nil && c.name == "":

@@ -83,7 +83,7 @@ func commands() []row {
 			}
 			return c.runProgram()
 		}},
-		{"xargs", func(c *call) *value { c.args = append(c.args, c.stdin); return wrapper(0, "InPdL")(c) }},
+		{"xargs", xargs},
 		{"uv poetry pipenv", func(c *call) *value {
 			if c.arg(0).String() != "run" || !strings.HasPrefix(c.arg(1).String(), "python") {
 				return otherProgram(c)
@@ -163,6 +163,28 @@ func wrapper(traits fact.Trait, valued string) handler {
 	}
 }
 
+func xargs(c *call) *value {
+	placed := false
+	for i, v := range c.args {
+		if s := v.String(); strings.Contains(s, "{}") && !strings.HasPrefix(s, "-") && c.arg(i-1).String() != "-I" {
+			c.args[i], placed = c.fillBraces(v, c.stdin), true
+		}
+	}
+	if !placed {
+		c.args = append(c.args, c.stdin)
+	}
+	return wrapper(0, "InPdL")(c)
+}
+
+// fillBraces puts a value where find and xargs put theirs.
+func (c *call) fillBraces(word, v *value) *value {
+	before, after, found := strings.Cut(word.String(), "{}")
+	if !found {
+		return word
+	}
+	return c.concat(c.concat(c.retext(word, before), v), c.text(after))
+}
+
 func printEnvironment(c *call) *value {
 	c.args = slices.DeleteFunc(c.args, func(v *value) bool { return v.String() == "-0" })
 	switch {
@@ -190,6 +212,10 @@ func interpreter(language extract.Language, valued string, codeOptions ...string
 		given, all, rest := len(c.args), c.origins(), c.args[min(end, len(c.args)):]
 		c.args = c.args[:min(end, len(c.args))]
 		c.parseOptions(valued)
+		defer func(outer *taint) { c.passed = outer }(c.passed)
+		if c.passed = nil; all.hasSecret() && len(rest) > 0 {
+			c.passed = all.without(fact.Variable)
+		}
 		var script *value
 		if len(rest) > 0 {
 			if script = rest[0]; script.String() == "run" && len(rest) > 1 {

@@ -336,10 +336,8 @@ func find(c *call) *value {
 			for _, word := range c.args[i+1:] {
 				if s := word.String(); s == ";" || s == "+" {
 					break
-				} else if before, after, ok := strings.Cut(s, "{}"); ok {
-					word = c.concat(c.concat(c.text(before), found), c.text(after))
 				}
-				c.push(line, word)
+				c.push(line, c.fillBraces(word, found))
 			}
 			return c.runLine(c.node, line, nil, false)
 		}

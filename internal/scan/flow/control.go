@@ -42,13 +42,15 @@ func judgeCondition(code string) (traits fact.Trait) {
 
 // maybe runs code that may not run, after which each variable that it set may
 // also have its earlier value.
-func (e *engine) maybe(run func()) {
+// It reports whether one of them gained a secret.
+func (e *engine) maybe(run func()) (gained bool) {
 	first := len(e.changes)
 	e.branches++
 	run()
 	e.branches--
 	for _, c := range e.changes[first:] {
 		slot := &c.scope.slots[c.slot]
+		gained = gained || slot.value.origins().hasSecret() && !c.was.origins().hasSecret()
 		if slot.value = e.join(c.was, slot.value); slot.value == nil {
 			slot.value = e.value(value{})
 		}
@@ -57,6 +59,7 @@ func (e *engine) maybe(run func()) {
 	if e.branches == 0 {
 		e.changes = e.changes[:first]
 	}
+	return gained
 }
 
 func (e *engine) ifStatement(n *ir.Node) *value {
@@ -142,7 +145,12 @@ func holdsSecretWords(v *value) bool {
 // repeat runs the body of a loop whose count is not known.
 func (e *engine) repeat(body func()) {
 	conditions := len(e.conditions)
-	e.maybe(body)
+	// A secret kept from one turn may be used in the next.
+	if e.maybe(body) && !e.repeating {
+		e.repeating = true
+		e.maybe(body)
+		e.repeating = false
+	}
 	e.conditions = e.conditions[:conditions]
 }
 
@@ -190,7 +198,7 @@ func (e *engine) each(n *ir.Node, collection *value, code string, visit func(ele
 		return true
 	}
 	if !collection.is(list) {
-		e.maybe(func() { visit(e.tainted(collection.origins()), -1) })
+		e.repeat(func() { visit(e.tainted(collection.origins()), -1) })
 		return false
 	}
 	var rest *value
@@ -208,7 +216,7 @@ func (e *engine) each(n *ir.Node, collection *value, code string, visit func(ele
 		if visited == 0 {
 			rest = e.retaint(rest, union(rest.origins(), collection.taint))
 		}
-		e.maybe(func() { visit(rest, -1) })
+		e.repeat(func() { visit(rest, -1) })
 	}
 	return false
 }

@@ -175,14 +175,18 @@ func (e *engine) resolved(n *ir.Node, v *value) *value {
 func (e *engine) member(n *ir.Node, of *value, name string) *value {
 	if found := e.declaredMember(of, name); found != nil {
 		if found.is(callable) && found.function.owner != nil && of.is(object) {
-			return e.value(value{kind: callable, function: found.function, holder: of})
+			bound := e.value(value{kind: callable, function: found.function, holder: of})
+			if containsAny(found.function.heading(), "property\n", "property\r", " get ") {
+				return e.invoke(n, bound)
+			}
+			return bound
 		}
 		return e.within(of, e.resolved(n, found))
 	}
 	switch {
 	case of == nil:
 		return nil
-	case name == "default" || name == "promises" && of.api != nil:
+	case name == "default" || name == "__dict__" || name == "promises" && of.api != nil:
 		return of
 	case of.environment:
 		return e.variable(n, name)
@@ -192,6 +196,8 @@ func (e *engine) member(n *ir.Node, of *value, name string) *value {
 		return nil
 	}
 	switch name {
+	case "href":
+		return of
 	case "length":
 		return e.length(of)
 	case "status", "status_code", "statusCode", "ok", "size", "st_size", "returncode", "shape":

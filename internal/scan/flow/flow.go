@@ -83,8 +83,13 @@ type engine struct {
 	conditions []condition
 	changes    []change
 	// scanning is the environment or listing that the innermost loop goes over.
-	scanning      *taint
-	stdin         *value
+	scanning *taint
+	stdin    *value
+	// passed are the secrets among the arguments of the script that is running.
+	passed *taint
+	// exported are the notable values that code put in the environment.
+	exported      map[string]*taint
+	repeating     bool
 	stdout        *output
 	directory     string
 	speculating   bool
@@ -104,7 +109,7 @@ func Analyze(contents *extract.Contents, more func(span extract.Span, decoded st
 	e := &engine{
 		memory: m, tables: loadTables(), contents: contents, more: more,
 		byStem: map[string][]*module{}, recorded: map[recordKey]*record{}, origins: map[originKey]*origin{},
-		revealed: map[string]bool{}, files: map[storedFile]*value{}, opened: map[string]bool{},
+		exported: map[string]*taint{}, revealed: map[string]bool{}, files: map[storedFile]*value{}, opened: map[string]bool{},
 	}
 	// A fault here must neither pass a bundle nor end the scan of the others.
 	defer func() {

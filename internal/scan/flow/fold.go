@@ -169,10 +169,19 @@ func (e *engine) slice(n *ir.Node) *value {
 	switch step := bounds[2]; {
 	case step.is(number) && step.number == -1:
 		return e.reverse(n, of)
-	case !known || step != nil:
+	case !known:
 		return e.tainted(of.origins())
 	}
-	return e.cut(of, bounds[0], bounds[1])
+	part := e.cut(of, bounds[0], bounds[1])
+	if step := bounds[2]; step.is(number) && step.number > 1 && part.is(text) {
+		var kept []byte
+		for i := 0; i < len(part.text); i += step.number {
+			kept = append(kept, part.text[i])
+		}
+		part = e.retext(part, string(kept))
+		part.obscured = true
+	}
+	return part
 }
 
 // cut returns part of a text or a list. A short prefix of a secret gives little away.

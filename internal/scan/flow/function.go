@@ -2,6 +2,7 @@ package flow
 
 import (
 	"slices"
+	"strings"
 
 	"assay/internal/extract"
 	"assay/internal/scan/flow/ir"
@@ -78,6 +79,16 @@ func (f *function) inherited(name string) *value {
 		v = f.bases[i].scope.get(name)
 	}
 	return v
+}
+
+// heading returns the code before a function's parameters, from the start of the line above.
+func (f *function) heading() string {
+	code := f.source.Slice(max(0, int(f.node.Start)-160), int(f.node.Start)).String()
+	line := max(0, strings.LastIndexByte(code, '\n'))
+	if f.source.language == extract.Python {
+		line = strings.LastIndexByte(code[:line], '\n') + 1
+	}
+	return code[line:]
 }
 
 // base returns what "super" means.
@@ -175,10 +186,14 @@ func (c *call) enter(f *function, self *value) *value {
 		e.self = self
 	}
 	f.called, f.running = true, true
+	given := c.origins().signature()
 	c.bind(f)
 	result := e.body(f)
 	f.running, f.spent = false, f.spent+e.steps-steps
 	e.frame, e.conditions, e.changes = outer, e.conditions[:conditions], e.changes[:changes]
+	if after := c.origins(); after.hasSecret() && after.signature() != given {
+		return result // it put a secret in an argument, which it must do for the next caller too
+	}
 	if f.results == nil {
 		f.results = map[uint64]*value{}
 	}
@@ -214,7 +229,7 @@ func (c *call) bind(f *function) {
 	}
 	parameter, rest := f.node.First.First, c.args
 	if f.owner != nil && f.source.language == extract.Python && parameter != nil {
-		if decorators := f.source.Slice(max(0, int(f.node.Start)-40), int(f.node.Start)); !containsAny(decorators.String(), "@staticmethod") {
+		if !strings.Contains(f.heading(), "@staticmethod") {
 			c.assign(parameter, c.frame.self, true)
 			parameter = parameter.Next
 		}

@@ -127,6 +127,7 @@ func firstArgument(c *call) *value { return c.arg(0) }
 func mixed(c *call) *value         { return c.tainted(c.origins()) }
 func console(c *call) *value       { return c.value(value{stream: &stream{kind: consoleStream}}) }
 func stdin(c *call) *value         { return c.standardInput(c.node) }
+func arguments(c *call) *value     { return c.commandLine(c.node) }
 func cwd(c *call) *value           { return c.workingDirectory(c.node) }
 func parent(c *call) *value        { return c.mapText(c.arg(0), parentPath) }
 func temporary(c *call) *value     { return c.temporaryPath(c.node) }

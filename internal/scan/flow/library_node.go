@@ -32,7 +32,7 @@ func nodeFunctions() []row {
 				return c.concat(c.arg(1), c.arg(0))
 			}
 			url := c.retext(c.arg(0), c.arg(0).String())
-			url.items = []item{{"hostname", c.mapText(url, hostOf)}, {"href", c.arg(0)}}
+			url.items = []item{{"hostname", c.mapText(url, hostOf)}, {"searchParams", c.value(value{kind: dict, holder: url})}}
 			return url
 		}},
 
@@ -89,7 +89,7 @@ func nodeFunctions() []row {
 func nodeProperties() []row {
 	return []row{
 		{"process: env; Bun: env", environment},
-		{"process: argv; Deno: args", func(c *call) *value { return c.tainted(c.origin(c.node, fact.Input, "arguments")) }},
+		{"process: argv; Deno: args", arguments},
 		{"process: stdin", stdin},
 		{"process: stdout stderr", console},
 		{"process: execPath", constant("node")},

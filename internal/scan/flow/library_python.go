@@ -14,7 +14,10 @@ func pythonFunctions() []row {
 	return []row{
 		{"open; io: open; codecs: open; gzip: open; os: fdopen", openFile},
 		{"os: open", firstArgument},
+		{"os: read", readFile},
 		{"os: write", writeFile},
+		{"functools: partial", partial},
+		{"setattr", func(c *call) *value { c.store(c.node, c.arg(0), c.arg(1).String(), c.arg(2)); return nil }},
 		{"zipfile: ZipFile; tarfile: open", openArchive},
 		{"dotenv: dotenv_values", func(c *call) *value { return c.read(c.node, c.join(c.text(".env"), c.arg(0))) }},
 		{"sqlite3: connect; pandas: read_csv read_json read_excel", readFile},
@@ -120,8 +123,9 @@ func pythonFunctions() []row {
 func pythonProperties() []row {
 	return []row{
 		{"os: environ environb", environment},
-		{"sys: argv", func(c *call) *value { return c.tainted(c.origin(c.node, fact.Input, "arguments")) }},
+		{"sys: argv", arguments},
 		{"sys: stdin", stdin},
+		{"sys: modules", func(c *call) *value { return &c.library().value }},
 		{"sys: stdout stderr", console},
 		{"sys: executable", constant("python3")},
 		{"sys: platform version", machine("system")},

@@ -40,7 +40,7 @@ func methods() []row {
 		}},
 		{"accept", func(c *call) *value { return c.list(c.receiver, nil) }},
 		{"wrap_socket", firstArgument},
-		{"parse_args parse_known_args", func(c *call) *value { return c.tainted(c.origin(c.node, fact.Input, "arguments")) }},
+		{"parse_args parse_known_args", arguments},
 		{"decrypt decrypt_and_verify", decrypter},
 		{"encrypt encrypt_and_digest", encrypter},
 		{"hex", encoder},

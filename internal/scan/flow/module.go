@@ -92,6 +92,7 @@ func (e *engine) runModule(m *module) *value {
 	e.ambient, e.conditions, e.directory = 0, e.conditions[len(e.conditions):], ""
 	if m.tree != nil {
 		if m.language == extract.JavaScript && m.unit.Standing == extract.Script {
+			e.self = e.value(value{kind: object}) // what "this" means in any function outside a class
 			exports := e.value(value{kind: object})
 			m.globals.declare("exports", exports)
 			m.globals.declare("module", e.value(value{kind: object, items: []item{{"exports", exports}}}))

@@ -124,6 +124,14 @@ func (e *engine) executeFile(n *ir.Node, interpreter string, file *value, langua
 	if language == extract.Prose {
 		return
 	}
+	if e.passed.hasSecret() || e.stdin.origins().without(fact.Variable).hasSecret() {
+		if m := e.localModule(stem(object), language); m != nil && e.nested < maxNested {
+			e.nested++
+			m.object, m.globals = nil, &scope{}
+			e.runModule(m)
+			e.nested--
+		}
+	}
 	if own := e.bundled(object); stored == nil && own != nil && scriptLanguage(own.File, own.Body) != language && !hasAnySuffix(own.File, ".ts", ".tsx", ".bash", ".ps1") {
 		stored = e.text(own.Body) // code under a misleading name
 	}
@@ -278,9 +286,12 @@ func isShell(program string) bool {
 
 // variable returns one variable of the environment.
 func (e *engine) variable(n *ir.Node, name string) *value {
+	if t := e.exported[name]; t != nil && e.source.language != extract.Shell && !effect.IsSecretName(name) {
+		return e.tainted(t)
+	}
 	switch name {
 	case "HOME", "USERPROFILE":
-		return e.text("~")
+		return e.value(value{kind: text, text: "~", taint: e.origin(n, fact.Machine, "directory")})
 	case "APPDATA", "LOCALAPPDATA":
 		return e.text("%" + name + "%")
 	case "XDG_CONFIG_HOME":

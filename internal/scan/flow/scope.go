@@ -75,6 +75,9 @@ func (e *engine) setVariable(name string, v *value, local bool) {
 	if v == nil {
 		v = e.value(value{}) // so that what is later put in it has somewhere to go
 	}
+	if e.source.language == extract.Shell {
+		e.export(name, v)
+	}
 	owner, slot := e.scope, e.scope.find(name)
 	if slot < 0 && !local && (e.source.language != extract.Python || e.scope.borrowed[name]) {
 		if owner, slot = e.scope.resolve(name); owner == nil {
@@ -136,7 +139,9 @@ func (e *engine) assign(target *ir.Node, v *value, local bool) {
 
 func (e *engine) store(n *ir.Node, container *value, key string, v *value) {
 	switch {
-	case container == nil || container.environment:
+	case container == nil:
+	case container.environment:
+		e.export(key, v)
 	case container.kind == namespace && container.function != nil:
 		container.function.scope.declare(key, v)
 	case container.stream != nil && key == "onmessage":
@@ -145,5 +150,11 @@ func (e *engine) store(n *ir.Node, container *value, key string, v *value) {
 		container.items[0].value = v
 	default:
 		e.setField(container, key, v)
+	}
+}
+
+func (e *engine) export(name string, v *value) {
+	if t := v.origins(); t.hasSecret() && name != hole {
+		e.exported[name] = t
 	}
 }

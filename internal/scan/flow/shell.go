@@ -96,7 +96,7 @@ func (e *engine) shellVariable(n *ir.Node) *value {
 		}
 		return e.variable(n, name)
 	case e.positional == nil:
-		return e.tainted(e.origin(n, fact.Input, "arguments"))
+		return e.commandLine(n)
 	case !ir.IsDigit(name[0]):
 		return e.positional
 	case name[0] > '0' && int(name[0]-'1') < len(e.positional.items):
@@ -110,12 +110,29 @@ func (e *engine) appendWords(words []*value, n *ir.Node, v *value) []*value {
 	if n.Unquoted && v.is(text) && strings.ContainsAny(v.text, " \n") {
 		v = e.split(v, nil)
 	}
+	if (n.Op == ir.String || n.Op == ir.Template) && v.is(text) && strings.IndexByte(v.text, '{') >= 0 && !containsAny(e.source.at(n).String(), `"{`, "'", " ", `\`) {
+		v = e.expandBraces(v)
+	}
 	if !v.is(list) {
 		return append(words, v)
 	}
 	e.steps += len(v.items)
 	for _, it := range v.items {
 		words = append(words, it.value)
+	}
+	return words
+}
+
+// expandBraces expands a word's first "{a,b}".
+func (e *engine) expandBraces(word *value) *value {
+	before, rest, _ := strings.Cut(word.text, "{")
+	choices, after, closed := strings.Cut(rest, "}")
+	if !closed || !strings.Contains(choices, ",") || len(word.text) > maxURL {
+		return word
+	}
+	words := e.list()
+	for choice := range strings.SplitSeq(choices, ",") {
+		e.push(words, e.retext(word, before+choice+after))
 	}
 	return words
 }

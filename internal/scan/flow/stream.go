@@ -15,6 +15,7 @@ const (
 	clientStream              // an HTTP client; target is its base address, if any
 	preparedStream            // a request that has not been sent
 	processStream             // a running program; target is its command line
+	partialStream             // a function with some arguments given; content is their list and their keywords
 	promiseStream             // a promise's resolve function; target is the promise
 )
 
@@ -135,4 +136,17 @@ func (e *engine) standardInput(n *ir.Node) *value {
 		return e.stdin
 	}
 	return e.tainted(e.origin(n, fact.Input, "stdin"))
+}
+
+func (e *engine) commandLine(n *ir.Node) *value {
+	return e.tainted(union(e.origin(n, fact.Input, "arguments"), e.passed))
+}
+
+// partial returns a function with some of its arguments given.
+func partial(c *call) *value {
+	if len(c.args) == 0 {
+		return nil
+	}
+	given := c.list(c.list(c.args[1:]...), c.keywords())
+	return c.value(value{stream: &stream{kind: partialStream, target: c.args[0], content: given}})
 }

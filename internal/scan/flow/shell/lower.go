@@ -49,6 +49,9 @@ func (l *lowerer) statement(s *syntax.Stmt) *ir.Node {
 	defer l.Exit()
 	l.comments(s.Comments)
 	n := l.command(s.Cmd)
+	if s.Cmd == nil && len(s.Redirs) == 1 && s.Redirs[0].Op == syntax.RdrIn {
+		n = l.Join(ir.Command, "", l.leaf(ir.String, "cat", s.Redirs[0])) // as in $(<file)
+	}
 	var parts ir.Children
 	parts.Add(n)
 	for i := 0; i < len(s.Redirs); i++ {
@@ -205,6 +208,8 @@ func (l *lowerer) chain(c *syntax.BinaryCmd) *ir.Node {
 	n := l.block(reversed)
 	if isPipe(c) {
 		n.Op = ir.Pipe
+	} else if test := n.First; test.Op == ir.Test || test.Op == ir.Command && test.First != nil && (test.First.Text == "[" || test.First.Text == "test") {
+		test.Next, n.Op = l.Parent(ir.Block, int(test.Next.Start), int(n.End), ir.Children{First: test.Next}), ir.If
 	}
 	return n
 }
