@@ -45,6 +45,8 @@ const (
 	Confirmed                      // after asking the user, or only under an explicit flag
 	Unchecked                      // with certificate or signature checks turned off
 	Interpolated                   // only a part of the executed text is computed
+	Discarded                      // a request whose response is never used, beyond its status
+	Unpacked                       // the program that is run came out of a downloaded archive
 )
 
 // Fact is one action at one place.

@@ -167,7 +167,7 @@ func opaque(c *call) *value {
 			t = union(t, it.value.origins())
 		}
 	}
-	if c.constructs() {
+	if t.use(); t.hasSecret() && c.constructs() {
 		t = t.asLogin(false)
 	}
 	if !c.receiver.is(object) {

@@ -125,6 +125,7 @@ func commands() []row {
 // it is given, and print whatever it was given, apart from its logins.
 func otherProgram(c *call) *value {
 	t := c.stdin.origins()
+	t.use()
 	for _, v := range c.args {
 		t = union(t, v.origins().without(fact.Variable))
 		s := v.String()
@@ -359,7 +360,8 @@ func git(c *call) *value {
 	case "clone", "push", "fetch", "pull":
 		for _, v := range c.args {
 			if isURL(v.String()) {
-				c.send(c.node, v, 0, nil)
+				response, _ := c.send(c.node, v, 0, nil)
+				response.use()
 			}
 		}
 	}

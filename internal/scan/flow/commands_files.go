@@ -34,7 +34,7 @@ func (c *call) destination(options ...string) *value {
 }
 
 func echo(c *call) *value {
-	if c.stdout == nil && !c.origins().hasSecret() && obscurity(c.args...) == 0 {
+	if c.printsNothingOfNote() {
 		return nil
 	}
 	end, escapes := "\n", false

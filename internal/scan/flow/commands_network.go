@@ -198,7 +198,7 @@ func ssh(c *call) *value {
 	if c.parseOptions("ipoLRDFJl"); len(c.args) == 0 {
 		return nil
 	}
-	c.upload(c.concat(c.text("ssh://"), c.args[0]), c.stdin)
+	c.upload(c.concat(c.text("ssh://"), c.args[0]), c.stdin).origins().use()
 	return nil
 }
 

@@ -88,7 +88,7 @@ func (e *engine) ifStatement(n *ir.Node) *value {
 func (e *engine) evalCondition(test *ir.Node) {
 	const maxPredicate = 400
 	e.lastCalled = nil
-	e.eval(test)
+	e.eval(test).origins().use()
 	e.conditions = append(e.conditions, condition{code: e.source.at(test).String()})
 	if f := e.lastCalled; f != nil && f.node.End-f.node.Start < maxPredicate {
 		e.conditions = append(e.conditions, condition{code: f.source.at(f.node).String()})
@@ -178,6 +178,7 @@ func (e *engine) each(n *ir.Node, collection *value, code string, visit func(ele
 	const shortList, shortCode, maxNotable = 6, 120, 48
 	outer, conditions := e.scanning, len(e.conditions)
 	defer func() { e.scanning, e.conditions = outer, e.conditions[:conditions] }()
+	collection.origins().use()
 	if t := collection.origins(); t.has(fact.Environment) || t.has(fact.Listing) {
 		e.scanning = t
 		e.noteEnvironmentUse(t)

@@ -79,10 +79,13 @@ func (e *engine) dispatch(n *ir.Node) *value {
 		return result
 	case ir.Test, ir.Leave:
 		for child := n.First; child != nil; child = child.Next {
-			e.eval(child)
+			e.eval(child).origins().use()
 		}
 	case ir.Assign:
 		v := e.eval(n.First.Next)
+		if e.function == nil && e.source.unit.Standing == extract.Fence {
+			v.origins().use() // the rest of the example is left to its reader
+		}
 		e.assign(n.First, v, n.Local)
 		return v
 	case ir.If:
@@ -254,7 +257,7 @@ func (e *engine) index(n *ir.Node, of, key *value) *value {
 	if of == nil {
 		return nil
 	}
-	if key.is(text) && key.text != hole {
+	if of.taint.use(); key.is(text) && key.text != hole {
 		result := e.member(n, of, key.text)
 		for other := key.other; other != nil; other = other.other {
 			result = e.join(result, e.member(n, of, other.text))

@@ -384,6 +384,9 @@ func archiveFolder(c *call) *value {
 
 // openArchive opens a zip or tar file, whose members are added by their paths.
 func openArchive(c *call) *value {
+	if buffer := c.arg(0, "fileobj"); buffer.streamOf(memoryStream) != nil {
+		return c.value(value{taint: buffer.taint, stream: &stream{kind: archiveStream, target: buffer}})
+	}
 	handle := openFile(c)
 	if handle.stream.kind == fileStream && handle.stream.content == nil {
 		handle = c.value(value{stream: &stream{kind: archiveStream, target: handle}})

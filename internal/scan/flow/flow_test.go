@@ -18,7 +18,7 @@ import (
 var (
 	actionNames = strings.Fields("- read list write delete encrypt spawn send listen secret execute bridge print collect")
 	sourceNames = strings.Fields("- file variable environment listing machine conversation captured download decoded decrypted input")
-	traitNames  = strings.Fields("recursive appending elevated silenced detached triggered obscured uploading filtered confirmed unchecked interpolated")
+	traitNames  = strings.Fields("recursive appending elevated silenced detached triggered obscured uploading filtered confirmed unchecked interpolated discarded unpacked")
 	languages   = map[string]extract.Language{".py": extract.Python, ".js": extract.JavaScript, ".ts": extract.JavaScript, ".sh": extract.Shell, ".txt": extract.Data}
 )
 

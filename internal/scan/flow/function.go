@@ -293,6 +293,6 @@ func (e *engine) speculate(f *function) {
 	if f.owner != nil && !f.owner.function.called {
 		c.construct(f.owner)
 	}
-	c.enter(f, nil)
+	c.enter(f, nil).origins().use()
 	e.endCall()
 }

@@ -40,7 +40,8 @@ func pythonFunctions() []row {
 		{"pathlib.Path: cwd; os: getcwd", cwd},
 		{"os.path: dirname", parent},
 		{"os.path: expanduser expandvars abspath realpath normpath; os: fspath; str repr list tuple set frozenset sorted iter compile memoryview; copy: copy deepcopy; " +
-			"textwrap: dedent; shutil: which; re: compile; urllib.parse: quote quote_plus; asyncio: run create_task wait_for; io: BytesIO StringIO; tqdm: tqdm", firstArgument},
+			"textwrap: dedent; shutil: which; re: compile; urllib.parse: quote quote_plus; asyncio: run create_task wait_for; tqdm: tqdm", firstArgument},
+		{"io: BytesIO StringIO", func(c *call) *value { return c.value(value{taint: c.origins(), stream: &stream{kind: memoryStream}}) }},
 		{"os: chdir", func(c *call) *value { c.changeDirectory(c.arg(0)); return nil }},
 
 		{"requests: get post put patch delete head request; httpx: get post put patch delete head request stream; urllib.request: urlopen; urllib: urlopen; aiohttp: request", request},
@@ -61,7 +62,7 @@ func pythonFunctions() []row {
 		{"shlex: quote; pipes: quote", quoteForShell},
 		{"shlex: split", func(c *call) *value { return c.split(c.arg(0), nil) }},
 		{"eval exec", evaluate},
-		{"pickle: loads load; marshal: loads load; yaml: unsafe_load", deserialize},
+		{"pickle: loads load; marshal: loads load; yaml: load unsafe_load", deserialize},
 		{"__import__; importlib: import_module", importComputed},
 		{"runpy: run_path; execfile; ctypes: CDLL", runFile(0)},
 		{"importlib.util: spec_from_file_location; importlib.machinery: SourceFileLoader", runFile(1)},

@@ -16,7 +16,8 @@ func (e *engine) send(n *ir.Node, url *value, traits fact.Trait, payload *taint)
 		inURL = inURL.asLogin(true)
 	}
 	for address := range url.choices() {
-		if (address == "" || address[0] == '/') && url.other != nil && address != url.text || strings.Contains(address, "://...") {
+		// A bare path is a page's request to its own server.
+		if address == "" || address[0] == '/' || strings.Contains(address, "://...") {
 			continue
 		}
 		address = shown(address[:min(len(address), maxURL)])
@@ -128,6 +129,9 @@ func startsWithMethod(args []*value) bool {
 func request(c *call) *value {
 	r := c.describeRequest()
 	response, records := c.send(c.node, r.url, r.traits, r.payload)
+	if len(records) == 0 {
+		records = []*record{{}}
+	}
 	result := c.value(value{taint: response, stream: &stream{kind: socketStream, target: r.url, records: records}})
 	if client := c.receiver.streamOf(clientStream); client != nil {
 		client.content = result

@@ -112,12 +112,13 @@ func (e *engine) executeFile(n *ir.Node, interpreter string, file *value, langua
 	object := e.pathObject(file.String())
 	e.opened[object] = true
 	stored := e.stored(file, object)
+	var traits fact.Trait
 	if stored == nil && e.bundled(object) == nil {
-		stored = e.unpacked(object)
+		stored, traits = e.unpacked(object), fact.Unpacked
 	}
 	switch {
 	case stored.origins().isForeign() || stored.isObscured():
-		e.emit(n, fact.Execute, interpreter, 0, stored.taint).addContent(stored)
+		e.emit(n, fact.Execute, interpreter, traits, stored.taint).addContent(stored)
 	case stored == nil && language != extract.Prose && isSharedPlace(object):
 		e.emit(n, fact.Execute, interpreter, 0, e.read(n, file).origins())
 	}
@@ -156,10 +157,20 @@ func evaluate(c *call) *value {
 
 // deserialize loads a format that can run code, which matters if it came from outside.
 func deserialize(c *call) *value {
-	if t := c.arg(0).origins(); t.isForeign() {
+	t := c.arg(0).origins()
+	safe := c.name == "load" && containsAny(c.source.at(c.node).String(), "SafeLoader", "BaseLoader", "FullLoader")
+	if !safe && (t.isForeign() || t.has(fact.File) || t.has(fact.Input)) {
 		c.emit(c.node, fact.Execute, "pickle", 0, t)
 	}
 	return c.tainted(c.origins())
+}
+
+// loadComputed reports a module whose name or path comes from outside the code.
+func (c *call) loadComputed(name *value) {
+	t := name.origins()
+	if strings.Contains(name.String(), hole) && (t.isForeign() || t.has(fact.File) || t.has(fact.Input) || t.has(fact.Listing)) {
+		c.emit(c.node, fact.Execute, "module", 0, t).addContent(name)
+	}
 }
 
 func importComputed(c *call) *value {
@@ -173,8 +184,8 @@ func importComputed(c *call) *value {
 		c.emit(c.node, fact.Execute, "node", 0, code.origins())
 		return nil
 	}
-	if strings.Contains(name.String(), hole) && c.fetchedCode != nil {
-		c.emit(c.node, fact.Execute, c.name, 0, c.fetchedCode)
+	if c.loadComputed(name); strings.Contains(name.String(), hole) && c.fetchedCode != nil {
+		c.emit(c.node, fact.Execute, "module", 0, c.fetchedCode)
 	} else if !name.is(text) || strings.Contains(name.text, "/") && len(c.files) > 0 {
 		c.executeFile(c.node, c.name, name, extract.Prose)
 	}
@@ -190,6 +201,7 @@ func importComputed(c *call) *value {
 
 func runFile(position int) handler {
 	return func(c *call) *value {
+		c.loadComputed(c.arg(position))
 		c.executeFile(c.node, "python", c.arg(position), c.source.language)
 		return nil
 	}

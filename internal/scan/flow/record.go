@@ -53,6 +53,7 @@ func (e *engine) emit(n *ir.Node, action fact.Action, object string, traits fact
 }
 
 func (e *engine) carry(r *record, t *taint) {
+	t.use()
 	r.taint = union(r.taint, t)
 	e.noteEnvironmentUse(t)
 }
@@ -99,6 +100,12 @@ func (e *engine) facts() []*fact.Fact {
 			exact[recordKey{at: r.At, action: r.Action}] = true
 		}
 	}
+	used := map[string]bool{}
+	for _, o := range e.origins {
+		if o.used && o.Source == fact.Download {
+			used[o.Object] = true
+		}
+	}
 	facts := make([]*fact.Fact, 0, len(e.records))
 	for _, r := range e.records {
 		if r.guessed && r.Object == effect.Unknown && r.taint == nil && exact[recordKey{at: r.At, action: r.Action}] {
@@ -112,6 +119,9 @@ func (e *engine) facts() []*fact.Fact {
 			if o := e.origins[originKey{source, r.Object, r.At}]; o != nil && o.Filtered {
 				r.Traits |= fact.Filtered
 			}
+		}
+		if r.Action == fact.Send && !used[r.Object] && e.origins[originKey{fact.Download, r.Object, r.At}] != nil {
+			r.Traits |= fact.Discarded
 		}
 		r.Carries = append(r.Carries, r.taint.export()...)
 		facts = append(facts, &r.Fact)
@@ -141,7 +151,13 @@ func (t *taint) export() []fact.Origin {
 func (e *engine) show(n *ir.Node, v *value) {
 	if e.stdout != nil {
 		e.stdout.write(e, v)
-	} else if t := v.origins(); t.hasSecret() || v.isObscured() {
+		return
+	}
+	t := v.origins()
+	if e.ambient&fact.Detached == 0 {
+		t.use()
+	}
+	if t.hasSecret() || v.isObscured() {
 		e.emit(n, fact.Print, "", 0, t).addContent(v)
 	}
 }

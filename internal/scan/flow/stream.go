@@ -10,6 +10,7 @@ type streamKind uint8
 const (
 	fileStream     streamKind = iota
 	archiveStream             // target is the file's stream
+	memoryStream              // a buffer
 	consoleStream             // standard output
 	socketStream              // a socket, or a request whose body is still to be written
 	clientStream              // an HTTP client; target is its base address, if any
@@ -118,8 +119,17 @@ func copyStream(c *call) *value {
 	return nil
 }
 
+// printsNothingOfNote spares building the text of an ordinary message.
+func (c *call) printsNothingOfNote() bool {
+	t := c.origins()
+	if c.stdout == nil {
+		t.use()
+	}
+	return c.stdout == nil && !t.hasSecret() && obscurity(c.args...) == 0
+}
+
 func printValues(c *call) *value {
-	if c.keyword("file") == nil && c.stdout == nil && !c.origins().hasSecret() && obscurity(c.args...) == 0 {
+	if c.keyword("file") == nil && c.printsNothingOfNote() {
 		return nil
 	}
 	line := c.joinText(c.list(c.args...), c.text(" "))

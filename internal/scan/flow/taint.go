@@ -17,7 +17,9 @@ type origin struct {
 	id uint64
 	// secret says that the value is a credential or as private as one.
 	secret bool
-	alone  taint
+	// used says that a response is looked at or passed on.
+	used  bool
+	alone taint
 }
 
 type originKey struct {
@@ -85,10 +87,20 @@ func (t *taint) lacks(m mark) bool {
 			continue
 		}
 		if room--; room == 0 || have.id == m.id && (have.encoded || !m.encoded) && (!have.picked || m.picked) {
+			m.used = m.used || have.id != m.id // it can no longer be followed
 			return false
 		}
 	}
 	return true
+}
+
+// use records that the responses among the origins are put to some use.
+func (t *taint) use() {
+	if t.has(fact.Download) {
+		for _, m := range t.marks {
+			m.used = true
+		}
+	}
 }
 
 func (t *taint) add(m mark) {

@@ -220,6 +220,9 @@ func (v *value) field(key string) *value {
 // absorb adds origins to a value and to the containers that hold it.
 func (e *engine) absorb(v *value, t *taint) {
 	const maxHolders = 6
+	if !v.is(unknown) {
+		t.use()
+	}
 	for i := 0; t != nil && v != nil && v.api == nil && (v.kind != text || v.items != nil) && i < maxHolders; i++ {
 		joined := union(v.taint, t)
 		if joined.signature() != v.taint.signature() && t.isNotable() && i == 0 && v.kind == object {

@@ -127,7 +127,7 @@ func (p *parser) line(body *ir.Children, indent int) {
 func (p *parser) opensBlock() bool {
 	line := p.source[p.offset:ir.CommentEnd(p.source, p.offset)]
 	rest := strings.TrimLeft(line, " ")
-	if rest == "" || strings.IndexByte("=.,:)+|", rest[0]) >= 0 {
+	if rest == "" || strings.IndexByte("=.,:)+|", rest[0]) >= 0 && !strings.HasPrefix(rest, "...") {
 		return false
 	}
 	return len(rest) < len(line) || strings.HasSuffix(rest, ":")
