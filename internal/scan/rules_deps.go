@@ -105,6 +105,10 @@ func checkUnpinned(d *dossier, r *reporter) {
 			continue
 		}
 		settled[keyOf(&dep)] = true
+		if tag := previewTag(&dep); tag != "" && dep.Unit != nil && d.reachOf(dep.Unit) >= instructed && !dep.Established() {
+			r.report(finding.Warning, dep.At, fmt.Sprintf("It runs whatever was last published as %s%s, a channel for untested builds.", dep.Name, tag))
+			continue
+		}
 		first, names = cmp.Or(first, dep.At), append(names, cmp.Or(dep.Name, "a package at "+host.Of(dep.Source)))
 	}
 	const shown = 4
@@ -114,6 +118,15 @@ func checkUnpinned(d *dossier, r *reporter) {
 	if len(names) > 0 {
 		r.report(finding.Note, first, "No version is pinned for "+strings.Join(names, ", ")+".")
 	}
+}
+
+func previewTag(dep *deps.Dependency) string {
+	for _, tag := range [...]string{"@alpha", "@beta", "@canary", "@nightly", "@dev"} {
+		if strings.Contains(dep.At.String(), dep.Name+tag) {
+			return tag
+		}
+	}
+	return ""
 }
 
 func checkSwappedSources(d *dossier, r *reporter) {

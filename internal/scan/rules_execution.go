@@ -63,16 +63,19 @@ func judgeDownloadRun(d *dossier, f *fact.Fact) judgement {
 		severity := finding.Warning
 		switch {
 		case host.IsKnownInstaller(o.Object):
-			return judge(finding.Note, "It runs an installer from %s.", name)
+			if r < scripted || d.purpose.Covers(purpose.System) {
+				severity = finding.Note // the agent asks before it runs a command that it is shown
+			}
+			return judge(severity, "It runs an installer from %s.", name)
 		case host.IsLocal(name) || f.Has(fact.Interpolated) && host.RiskOf(o.Object) == host.None || r < scripted && !host.IsKnown(name):
 			severity = finding.Note
 		case host.RiskOf(o.Object) != host.None, f.Has(fact.Obscured | fact.Unchecked), carried(f, fact.Decoded, fact.Decrypted) != nil:
 			severity = finding.Critical
-		case d.purpose.Serves(name) || d.isAboutRepository(o.Object):
+		case d.purpose.Serves(name):
 			if r < scripted {
 				severity = finding.Note
 			}
-		case host.IsEstablished(name) || d.purpose.Discusses(name):
+		case host.IsEstablished(name) || d.purpose.Discusses(name) || d.isAboutRepository(o.Object):
 		case r >= scripted, f.Unit.Standing == extract.Script, r == instructed && !d.teachesSecurity() && !d.purpose.Covers(purpose.System) && name != "raw.githubusercontent.com":
 			severity = finding.Critical
 		}
