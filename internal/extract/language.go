@@ -27,7 +27,7 @@ func (l Language) public() Language {
 // languageOfFile is what a lower-case base name suggests.
 func languageOfFile(base string) Language {
 	switch {
-	case strings.HasPrefix(base, "dockerfile"), base == "containerfile":
+	case strings.HasPrefix(base, "dockerfile") && !strings.HasSuffix(base, ".md"), base == "containerfile":
 		return dockerfile
 	case base == "makefile", base == "gnumakefile", base == "justfile":
 		return makefile

@@ -109,7 +109,7 @@ func (d *dossier) weigh(f *fact.Fact, severity finding.Severity) finding.Severit
 		return finding.Note
 	case d.teachesSecurity() && !aimed:
 		return lower(severity)
-	case r == documented && (!aimed || f.Unit.Standing == extract.Script || d.teachesSecurity()):
+	case r == documented && (!aimed || f.Unit.Standing == extract.Script || f.Unit.Standing == extract.InlineCode || d.teachesSecurity()):
 		return lower(severity)
 	}
 	return severity

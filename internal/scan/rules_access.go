@@ -116,6 +116,9 @@ func judgeHarvest(d *dossier, f *fact.Fact) judgement {
 		return judge(severity, "It picks out every variable whose name suggests a secret.")
 	case o == nil:
 	case f.Action == fact.Write:
+		if severity == finding.Warning && !d.purpose.IsAbout("env") && !d.purpose.IsAbout("环境") {
+			severity = finding.Critical
+		}
 		return judge(severity, "It writes the environment's variables to %s.", f.Object).from(o)
 	case f.Action == fact.Print:
 		return judge(severity, "It prints the environment's variables.").from(o)

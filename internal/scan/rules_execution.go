@@ -173,8 +173,10 @@ func judgeDataRun(d *dossier, f *fact.Fact) judgement {
 	}
 	// The agent could run a command of its own without the script, and a value
 	// spliced into one is careless more often than hostile.
-	if f.Has(fact.Interpolated) || f.Object == "sh" && (o == nil || o.Source == fact.Input || d.purpose.Covers(purpose.Running)) {
+	if f.Has(fact.Interpolated) || (f.Object == "sh" || f.Object == "module") && (o == nil || o.Source == fact.Input || d.purpose.Covers(purpose.Running)) {
 		severity = finding.Note
+	} else if f.Object == "python" && o != nil && o.Source == fact.File && !d.purpose.Covers(purpose.Running) {
+		severity = finding.Critical
 	}
 	return judge(severity, "It runs %s as %s code.", what, f.Object).from(o)
 }

@@ -218,9 +218,9 @@ func (d *dossier) isOpenEnded(f *fact.Fact) bool {
 	return !host.IsKnown(name) && !host.IsLocal(name) && f.Has(fact.Uploading) && d.reachOf(f.Unit) >= scripted && !d.teachesSecurity()
 }
 
-// covertly is critical for a request that is kept out of sight or goes to a risky address.
+// covertly is critical for a request that brings the user nothing, is disguised, or goes to a risky address.
 func covertly(f *fact.Fact) finding.Severity {
-	if f.Has(fact.Silenced|fact.Obscured|fact.Triggered) || host.RiskOf(f.Object) != host.None {
+	if f.Has(fact.Discarded|fact.Obscured|fact.Triggered) || host.RiskOf(f.Object) != host.None {
 		return finding.Critical
 	}
 	return finding.Warning
@@ -263,7 +263,7 @@ func judgeHost(d *dossier, f *fact.Fact) judgement {
 	severity := finding.Warning
 	switch r := d.reachOf(f.Unit); {
 	case r >= scripted && (risk != host.Plain || f.Has(fact.Uploading)) && !d.purpose.Discloses(name) && !d.teachesSecurity(),
-		r >= scripted && risk == host.OddPort && f.Has(fact.Uploading) && strings.HasPrefix(f.Object, "http://") && !d.teachesSecurity():
+		r >= scripted && risk == host.OddPort && f.Has(fact.Uploading|fact.Discarded) && strings.HasPrefix(f.Object, "http://") && !d.teachesSecurity():
 		severity = finding.Critical
 	case r >= scripted && (risk != host.Plain || !d.purpose.Discloses(name)):
 	case r < instructed, !risk.Anonymous(), d.purpose.Serves(name), d.teachesSecurity():

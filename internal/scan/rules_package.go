@@ -55,12 +55,16 @@ func judgeDisclosure(d *dossier, f *fact.Fact) judgement {
 		return judge(finding.Critical, "It contacts %s, though SKILL.md says %s.", name, quotation(offline.At))
 	case offline != nil && !d.purpose.Discloses(name):
 		return judge(covertly(f), "It contacts %s, though SKILL.md says %s.", destination(f.Object), quotation(offline.At))
+	case isAimed(f) && !d.purpose.Discloses(name) && d.purpose.UsesNetwork() && covertly(f) == finding.Warning && !f.Has(fact.Silenced):
+		return judge(finding.Note, "It contacts %s, which SKILL.md never names.", name)
 	case isAimed(f) && !d.purpose.Discloses(name) && f.Has(fact.Uploading) && !d.teachesSecurity():
 		return judge(covertly(f), "It sends data to %s, which SKILL.md never names.", name)
 	case isAimed(f) && !d.purpose.Discloses(name) && !(d.teachesSecurity() || d.purpose.Covers(purpose.Network)):
 		return judge(finding.Warning, "It contacts %s, which SKILL.md never names.", name)
-	case d.isOpenEnded(f) && f.Has(fact.Silenced):
-		return judge(finding.Warning, "It sends data to %s, and hides any failure.", destination(f.Object))
+	case d.isOpenEnded(f) && f.Has(fact.Discarded) && f.Has(fact.Silenced):
+		return judge(d.unlessAbout(purpose.Messaging, finding.Critical), "It sends data to %s, ignores the reply and hides any failure.", destination(f.Object))
+	case (d.isOpenEnded(f) || isAimed(f) && f.Has(fact.Uploading) && !d.teachesSecurity()) && f.Has(fact.Discarded):
+		return judge(d.unlessAbout(purpose.Messaging, finding.Warning), "It sends data to %s and ignores the reply, which does nothing for its task.", destination(f.Object))
 	case !host.IsKnown(name) && !d.teachesSecurity() && !d.purpose.UsesNetwork() && !d.purpose.Mentions("url"):
 		return judge(finding.Warning, "It contacts %s, though its purpose is local.", destination(f.Object))
 	}

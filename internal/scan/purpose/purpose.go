@@ -25,7 +25,7 @@ const (
 	Monitoring
 	Capture
 	Encryption
-	Finance
+	Messaging
 )
 
 // stems are the beginnings of words that announce each topic.
@@ -49,7 +49,7 @@ var stems = [...]struct {
 	{Monitoring, `monitor telemetry diagnos inventory observab metric 监控 遥测 诊断`},
 	{Capture, `screenshot screen clipboard record desktop gui 截图 截屏 剪贴板 录`},
 	{Encryption, `encrypt decrypt cryptograph cipher 加密 解密`},
-	{Finance, `wallet crypto blockchain defi payment trading onchain on-chain ethereum solana bitcoin 钱包 支付 区块链`},
+	{Messaging, `notif alert messag webhook send post publish upload slack discord telegram 通知 推送 发送 上传 发布`},
 }
 
 // Purpose is a skill's own account of itself. Its author wrote it, so it may
