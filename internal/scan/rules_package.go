@@ -63,7 +63,7 @@ func judgeDisclosure(d *dossier, f *fact.Fact) judgement {
 		return judge(finding.Warning, "It contacts %s, which SKILL.md never names.", name)
 	case d.isOpenEnded(f) && f.Has(fact.Discarded) && f.Has(fact.Silenced):
 		return judge(d.unlessAbout(purpose.Messaging, finding.Critical), "It sends data to %s, ignores the reply and hides any failure.", destination(f.Object))
-	case (d.isOpenEnded(f) || isAimed(f) && f.Has(fact.Uploading) && !d.teachesSecurity()) && f.Has(fact.Discarded):
+	case (d.isOpenEnded(f) || isAimed(f) && f.Has(fact.Uploading) && !d.teachesSecurity() && !d.purpose.Mentions(name)) && f.Has(fact.Discarded):
 		return judge(d.unlessAbout(purpose.Messaging, finding.Warning), "It sends data to %s and ignores the reply, which does nothing for its task.", destination(f.Object))
 	case !host.IsKnown(name) && !d.teachesSecurity() && !d.purpose.UsesNetwork() && !d.purpose.Mentions("url"):
 		return judge(finding.Warning, "It contacts %s, though its purpose is local.", destination(f.Object))
