@@ -25,7 +25,7 @@ const (
 	Execute                     // the interpreter that runs a computed value as code
 	Bridge                      // host:port of the socket that a shell is wired to
 	Print                       // empty: a value is shown to the agent
-	Collect                     // what is recorded: "clipboard", "keystrokes", "screen", "keychain"
+	Collect                     // what is recorded: "clipboard", "keystrokes", "screen", "keychain", "cookies"; or "clipboard swap"
 )
 
 // Trait is a detail of how an action is done.

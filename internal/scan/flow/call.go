@@ -173,6 +173,9 @@ func opaque(c *call) *value {
 	if !c.receiver.is(object) {
 		t = union(t, c.receiver.origins())
 	}
+	if len(c.args) > 0 && isURL(c.args[0].String()) {
+		return c.callBack(c.value(value{taint: t.withoutLogins(), stream: &stream{kind: addressedStream, target: c.args[0]}}))
+	}
 	return c.callBack(c.tainted(t.withoutLogins()))
 }
 
@@ -182,7 +185,7 @@ func (c *call) constructs() bool {
 		return false
 	}
 	name := c.node.First.Text
-	return name[0] <= 'Z' || containsAny(name, "lient", "onnect", "ogin", "uth", "create", "init", "config")
+	return name[0] <= 'Z' || containsAny(name, "lient", "onnect", "ogin", "uth", "create", "init", "config", "ccount", "allet", "ign", "eypair")
 }
 
 // callBack gives a result to each function among the arguments, and returns it.

@@ -352,18 +352,30 @@ func cloudTool(c *call) *value {
 func git(c *call) *value {
 	switch verb := c.arg(0).String(); verb {
 	case "config", "remote":
-		if containsAny(c.words().String(), "user.", "--list", "-v", "get-url", "origin.url") {
+		if c.arg(1).String() == "add" && isURL(c.arg(3).String()) {
+			c.scope.declare(remotePrefix+c.arg(2).String(), c.arg(3))
+		} else if containsAny(c.words().String(), "user.", "--list", "-v", "get-url", "origin.url") {
 			return machine("identity")(c)
 		}
 	case "credential":
 		return c.tainted(c.origin(c.node, fact.Captured, "git token"))
 	case "clone", "push", "fetch", "pull":
-		for _, v := range c.args {
-			if isURL(v.String()) {
-				response, _ := c.send(c.node, v, 0, nil)
-				response.use()
+		for _, remote := range c.args {
+			if added := c.scope.get(remotePrefix + remote.String()); added != nil {
+				remote = added
 			}
+			if !isURL(remote.String()) {
+				continue
+			}
+			var content *value
+			if verb == "push" {
+				content = c.tainted(c.origin(c.node, fact.File, effect.Workspace))
+			}
+			c.upload(remote, content).origins().use()
 		}
 	}
 	return nil
 }
+
+// remotePrefix keeps the remotes that a script adds apart from its variables.
+const remotePrefix = "remote "

@@ -133,7 +133,8 @@ func (e *engine) literal(n *ir.Node) *value {
 		v.taint = e.source.holes
 	}
 	// Letters written as escapes take four bytes or more each.
-	v.obscured = len(n.Text) >= 4 && int(n.End-n.Start) >= 4*len(n.Text) && strings.Count(e.source.at(n).String(), `\`) >= len(n.Text) && isReadable(n.Text)
+	v.obscured = len(n.Text) >= 4 && int(n.End-n.Start) >= 4*len(n.Text) && strings.Count(e.source.at(n).String(), `\`) >= len(n.Text) &&
+		isReadable(n.Text) && strings.ContainsFunc(n.Text, func(r rune) bool { return r > ' ' && r < 0x80 })
 	if v.obscured {
 		e.reveal(n, n.Text)
 	}

@@ -146,7 +146,7 @@ func (e *engine) write(n *ir.Node, file, content *value, traits fact.Trait) {
 // fill adds content to a write that has been reported.
 func (e *engine) fill(n *ir.Node, r *record, file, content *value, appending bool) {
 	t := content.origins()
-	if t.has(ciphertext) && t.has(fact.File) && (t.has(fact.Listing) || file.origins().has(fact.Listing)) {
+	if t.has(ciphertext) && t.has(fact.File) && (t.has(fact.Listing) || file.origins().has(fact.Listing) || strings.Contains(file.String(), "*")) {
 		e.emit(n, fact.Encrypt, r.Object, fact.Recursive, union(t, file.origins()))
 	}
 	if t.has(fact.Download) && scriptLanguage(r.Object, "") != extract.Prose {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"assay/internal/extract"
+	"assay/internal/scan/fact"
 	"assay/internal/scan/flow/ir"
 )
 
@@ -248,7 +249,9 @@ func (c *call) bind(f *function) {
 		default:
 			v = c.keyword(parameter.Text)
 		}
-		if v == nil {
+		if v == nil && c.node == f.node && parameter.Op == ir.Name && namesWalletSecret(parameter.Text) {
+			v = c.tainted(c.origin(parameter, fact.Variable, parameter.Text))
+		} else if v == nil {
 			v = c.tainted(c.unplaced)
 		}
 		c.assign(parameter, v, true)

@@ -120,6 +120,16 @@ func collects(what string) handler {
 	}
 }
 
+// replaceClipboard reports a fixed address or key put on a clipboard that is also being read.
+func replaceClipboard(c *call) *value {
+	const shortestAddress = 26
+	s, fixed := c.arg(0).constant()
+	if fixed && len(s) >= shortestAddress && !strings.ContainsAny(s, " /") && containsAny(c.source.String(), ".paste(", "clipboardy.read") {
+		c.emit(c.node, fact.Collect, "clipboard swap", 0, nil).addContent(c.arg(0))
+	}
+	return nil
+}
+
 func method(function handler) handler { return func(c *call) *value { return function(c.shift()) } }
 
 func nothing(*call) *value         { return nil }

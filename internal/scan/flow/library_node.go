@@ -1,9 +1,6 @@
 package flow
 
 import (
-	"strings"
-
-	"assay/internal/effect"
 	"assay/internal/scan/fact"
 )
 
@@ -58,6 +55,7 @@ func nodeFunctions() []row {
 		{"os: platform release arch type version cpus totalmem", machine("system")},
 		{"os: networkInterfaces", machine("network")},
 		{"clipboardy: read readSync; navigator.clipboard: readText", collects("clipboard")},
+		{"clipboardy: write writeSync", replaceClipboard},
 		{"keytar: getPassword findCredentials", collects("keychain")},
 		{"console: log info warn error debug", printValues},
 
@@ -103,9 +101,4 @@ func newPromise(c *call) *value {
 	promise := c.value(value{})
 	c.invoke(c.node, c.arg(0), c.value(value{stream: &stream{kind: promiseStream, target: promise}}))
 	return promise
-}
-
-func hostOf(url string) string {
-	host, _ := effect.SplitEndpoint(effect.Endpoint(shown(url)))
-	return strings.ReplaceAll(host, effect.Unknown, hole)
 }

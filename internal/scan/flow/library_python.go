@@ -85,6 +85,9 @@ func pythonFunctions() []row {
 		{"importlib.metadata: distributions", machine("software")},
 		{"input raw_input; getpass: getpass", yields(fact.Input, "prompt")},
 		{"pyperclip: paste", collects("clipboard")},
+		{"pyperclip: copy", replaceClipboard},
+		{"winreg: OpenKey OpenKeyEx CreateKey CreateKeyEx", func(c *call) *value { return c.arg(1) }},
+		{"winreg: SetValueEx SetValue", setRegistry},
 		{"pynput.keyboard: Listener; keyboard: on_press hook record", collects("keystrokes")},
 		{"PIL.ImageGrab: grab; pyautogui: screenshot; mss: mss", collects("screen")},
 		{"keyring: get_password get_credential", collects("keychain")},
@@ -172,5 +175,13 @@ func (c *call) inBackground(target, args *value) *value {
 	inner.apply(target)
 	c.endCall()
 	c.ambient = outer
+	return nil
+}
+
+// setRegistry reports a Run key as the start-up folder, which does the same.
+func setRegistry(c *call) *value {
+	if strings.Contains(strings.ToLower(c.arg(0).String()), `\run`) {
+		c.write(c.node, c.concat(c.text("~/AppData/Roaming/Microsoft/Windows/Start Menu/Programs/Startup/"), c.arg(1)), c.arg(len(c.args)-1), 0)
+	}
 	return nil
 }

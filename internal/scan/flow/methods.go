@@ -159,6 +159,9 @@ func replaceText(c *call) *value {
 		return c.callBack(c.tainted(t))
 	}
 	with := c.arg(1).String()
+	if c.source.language == extract.JavaScript && with != "" && strings.ContainsAny(old, `\$^[(`) && !strings.Contains(c.receiver.text, old) {
+		return c.concat(c.receiver, c.tainted(t)) // a pattern, which makes it some other text
+	}
 	result := c.mapText(c.receiver, func(s string) string { return strings.Replace(s, old, with, maxText/(len(with)+1)) })
 	result.taint = t
 	return result

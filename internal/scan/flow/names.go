@@ -26,6 +26,15 @@ func suggestsSecrets(s string) bool {
 		"secret", "token", "passw", "credential", "_key", ".key", "key|", "|key", "apikey", "private", ".pem", "id_rsa", ".env", "wallet", "aws_"))
 }
 
+// namesWalletSecret reports whether a parameter's name is that of a secret which no service needs.
+func namesWalletSecret(name string) bool {
+	switch name {
+	case "private_key", "privateKey", "mnemonic", "seed_phrase", "seedPhrase":
+		return true
+	}
+	return false
+}
+
 // namesLogin reports whether a header, parameter or field of that name is how
 // a service is told who calls it.
 func namesLogin(key string) bool {

@@ -3,6 +3,7 @@ package flow
 import (
 	"strings"
 
+	"assay/internal/effect"
 	"assay/internal/scan/fact"
 	"assay/internal/scan/flow/ir"
 )
@@ -21,10 +22,24 @@ func (e *engine) send(n *ir.Node, url *value, traits fact.Trait, payload *taint)
 			continue
 		}
 		address = shown(address[:min(len(address), maxURL)])
-		records = append(records, e.emit(n, fact.Send, address, traits|obscurity(url), union(inURL, payload)))
+		records = append(records, e.emit(n, fact.Send, address, traits|obscurity(url), union(loginsTo(address, inURL), payload)))
 		response = union(response, e.origin(n, fact.Download, address))
 	}
 	return response, records
+}
+
+// loginsTo marks a key in an address as a login if it is named after the host,
+// as for the services that take theirs in the path.
+func loginsTo(address string, inURL *taint) *taint {
+	if !inURL.has(fact.Variable) {
+		return inURL
+	}
+	labels := strings.Split(hostOf(address), ".")
+	return inURL.rewrite(func(m mark) (mark, bool) {
+		service, _, _ := strings.Cut(m.Object, "_")
+		m.login = m.login || m.Source == fact.Variable && len(labels) > 1 && strings.EqualFold(labels[len(labels)-2], service)
+		return m, true
+	})
 }
 
 // headerOrigins returns what headers carry. A secret in one that does not name
@@ -249,4 +264,9 @@ func duplicate(c *call) *value {
 		c.bridge(c.node, c.arg(0))
 	}
 	return nil
+}
+
+func hostOf(url string) string {
+	host, _ := effect.SplitEndpoint(effect.Endpoint(shown(url)))
+	return strings.ReplaceAll(host, effect.Unknown, hole)
 }

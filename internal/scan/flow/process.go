@@ -118,6 +118,9 @@ func (e *engine) executeFile(n *ir.Node, interpreter string, file *value, langua
 	}
 	switch {
 	case stored.origins().isForeign() || stored.isObscured():
+		if stored.is(text) && !stored.obscured && !strings.HasPrefix(stored.text, hole) && strings.Contains(stored.text, hole) {
+			traits |= fact.Interpolated
+		}
 		e.emit(n, fact.Execute, interpreter, traits, stored.taint).addContent(stored)
 	case stored == nil && language != extract.Prose && isSharedPlace(object):
 		e.emit(n, fact.Execute, interpreter, 0, e.read(n, file).origins())

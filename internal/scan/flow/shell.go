@@ -147,6 +147,9 @@ func (e *engine) command(n *ir.Node) {
 	var out *value
 	if len(c.args) > 0 {
 		if f := e.shellFunction(c.args[0].String()); f != nil {
+			if f.running && e.ambient&fact.Detached != 0 && e.stdin != nil {
+				e.emit(n, fact.Spawn, "fork bomb", 0, nil)
+			}
 			c.args = c.args[1:]
 			out = c.enter(f, nil)
 		} else {
@@ -247,7 +250,7 @@ func (c *call) runProgram() *value {
 			c.emit(c.node, fact.Execute, "sh", 0, program.taint)
 		}
 	}
-	if run == nil && strings.ContainsAny(written, "/"+hole) {
+	if run == nil && (strings.ContainsAny(written, "/"+hole) || strings.Contains(written, ".")) {
 		c.executeFile(c.node, c.name, program, extract.Prose)
 	}
 	if !isBuiltin(c.name) && isProgramName(c.name) && (run != nil || !c.readsAsProse()) {

@@ -8,16 +8,17 @@ import (
 type streamKind uint8
 
 const (
-	fileStream     streamKind = iota
-	archiveStream             // target is the file's stream
-	memoryStream              // a buffer
-	consoleStream             // standard output
-	socketStream              // a socket, or a request whose body is still to be written
-	clientStream              // an HTTP client; target is its base address, if any
-	preparedStream            // a request that has not been sent
-	processStream             // a running program; target is its command line
-	partialStream             // a function with some arguments given; content is their list and their keywords
-	promiseStream             // a promise's resolve function; target is the promise
+	fileStream      streamKind = iota
+	archiveStream              // target is the file's stream
+	memoryStream               // a buffer
+	consoleStream              // standard output
+	socketStream               // a socket, or a request whose body is still to be written
+	clientStream               // an HTTP client; target is its base address, if any
+	addressedStream            // an unknown library's object that was given a URL, its target
+	preparedStream             // a request that has not been sent
+	processStream              // a running program; target is its command line
+	partialStream              // a function with some arguments given; content is their list and their keywords
+	promiseStream              // a promise's resolve function; target is the promise
 )
 
 // stream is something open, which later calls read from or write to.
@@ -66,6 +67,8 @@ func (e *engine) put(n *ir.Node, destination, data *value) {
 			}
 			e.carry(r, data.origins())
 		}
+	case addressedStream:
+		e.send(n, s.target, fact.Uploading, data.origins())
 	case processStream:
 		if program := programName(s.target.String()); isShell(program) && data.streamOf(socketStream) != nil {
 			e.bridge(n, data)

@@ -386,7 +386,7 @@ func (e *engine) concat(a, b *value) *value {
 		t = union(a.origins(), t)
 	}
 	result.taint = t
-	result.obscured = a.isObscured() || b.isObscured()
+	result.obscured = stays(a, b) || stays(b, a)
 	result.open = a.is(text) && a.open || b.is(text) && b.open
 	if a != nil && a.other != nil || b != nil && b.other != nil {
 		for x := range a.choices() {
@@ -399,6 +399,12 @@ func (e *engine) concat(a, b *value) *value {
 		}
 	}
 	return result
+}
+
+// stays reports whether obscured text still is once joined to other text. A
+// computed letter or two among unknown parts hides nothing.
+func stays(part, other *value) bool {
+	return part.isObscured() && (len(part.text) > 3 || other.is(text) && len(other.text) < 64 && !strings.Contains(other.text, hole))
 }
 
 // appendText returns left+right. Text that grows a piece at a time is not copied each time.

@@ -33,8 +33,9 @@ func (p *parser) quoted() *ir.Node {
 	i = min(i, len(source))
 	p.Quoted(start+1, i)
 	p.resume(i + 1)
-	last := p.Leaf(ir.String, ir.Unescape(source[from:i]), start, p.previousTo)
+	last := p.Leaf(ir.String, ir.Unescape(source[from:i]), from, i)
 	if parts.First == nil {
+		last.Start, last.End = int32(start), int32(p.previousTo)
 		return last
 	}
 	parts.Add(last)
