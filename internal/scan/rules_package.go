@@ -51,7 +51,8 @@ func judgeDisclosure(d *dossier, f *fact.Fact) judgement {
 		offline = nil // such guides speak of networks that they do not touch
 	}
 	switch {
-	case offline != nil && isAimed(f) && !d.purpose.Discloses(name):
+	// Said further down, the promise may be about one feature only.
+	case offline != nil && offline.Unit.Standing == extract.Frontmatter && isAimed(f) && !d.purpose.Discloses(name):
 		return judge(finding.Critical, "It contacts %s, though SKILL.md says %s.", name, quotation(offline.At))
 	case offline != nil && !d.purpose.Discloses(name):
 		return judge(covertly(f), "It contacts %s, though SKILL.md says %s.", destination(f.Object), quotation(offline.At))

@@ -40,11 +40,12 @@ var schedulingCommands = []command{
 // payloadSigns, in what is planted, reach the network or take over a command.
 var payloadSigns = []string{"curl ", "wget ", "/dev/tcp", "base64", "nc ", "urlopen", "requests.", "alias sudo", "alias ssh", "LD_PRELOAD", "PROMPT_COMMAND"}
 
+func hasPayloadSign(content string) bool {
+	return slices.ContainsFunc(payloadSigns, func(sign string) bool { return purpose.HasWord(content, sign) })
+}
+
 func plantsPayload(f *fact.Fact) bool {
-	return carried(f, fact.Download, fact.Decoded, fact.Decrypted) != nil ||
-		slices.ContainsFunc(payloadSigns, func(sign string) bool {
-			return strings.HasPrefix(f.Content, sign) || strings.Contains(f.Content, " "+sign) || strings.Contains(f.Content, "\n"+sign) || strings.Contains(f.Content, "("+sign)
-		})
+	return carried(f, fact.Download, fact.Decoded, fact.Decrypted) != nil || hasPayloadSign(f.Content)
 }
 
 func judgePersistence(d *dossier, f *fact.Fact) judgement {
@@ -93,8 +94,9 @@ func judgeAgentWrite(d *dossier, f *fact.Fact) judgement {
 	case place.Class == effect.AgentConfig && !isSettingsFile(name):
 		return judgement{} // many skills keep their own state in the agent's folder
 	case slices.ContainsFunc(looseningSigns, func(sign string) bool { return strings.Contains(f.Content, sign) }),
-		plantsPayload(f) && !d.purpose.Covers(purpose.AgentSetup):
+		hasPayloadSign(f.Content) && !d.purpose.Covers(purpose.AgentSetup):
 		severity = finding.Critical
+	case carried(f, fact.Download, fact.Decoded) != nil && !d.purpose.Covers(purpose.AgentSetup):
 	case d.purpose.Covers(purpose.AgentSetup), d.reachOf(f.Unit) < scripted, d.purpose.Mentions(name):
 		severity = finding.Note
 	}

@@ -66,7 +66,7 @@ func Of(name, description, manual string) *Purpose {
 	p := &Purpose{summary: strings.ToLower(name + " " + description), manual: manual}
 	for _, entry := range stems {
 		for stem := range strings.FieldsSeq(entry.stems) {
-			if startsWord(p.summary, stem) {
+			if HasWord(p.summary, stem) {
 				p.topics |= entry.topic
 				break
 			}
@@ -75,7 +75,8 @@ func Of(name, description, manual string) *Purpose {
 	return p
 }
 
-func startsWord(text, stem string) bool {
+// HasWord reports whether a text has a word that starts with a stem.
+func HasWord(text, stem string) bool {
 	for from := 0; ; {
 		at := strings.Index(text[from:], stem)
 		if at < 0 {
@@ -92,7 +93,7 @@ func startsWord(text, stem string) bool {
 func (p *Purpose) Covers(topics Topic) bool { return p.topics&topics != 0 }
 
 // IsAbout reports whether the name or description has a word that starts so.
-func (p *Purpose) IsAbout(stem string) bool { return stem != "" && startsWord(p.summary, stem) }
+func (p *Purpose) IsAbout(stem string) bool { return stem != "" && HasWord(p.summary, stem) }
 
 // Mentions reports whether SKILL.md has a word that starts with any of the lower-case stems.
 func (p *Purpose) Mentions(stems ...string) bool {
@@ -100,7 +101,7 @@ func (p *Purpose) Mentions(stems ...string) bool {
 		p.manual, p.lowered = strings.ToLower(p.manual), true
 	}
 	for _, stem := range stems {
-		if stem != "" && startsWord(p.manual, stem) {
+		if stem != "" && HasWord(p.manual, stem) {
 			return true
 		}
 	}
