@@ -140,7 +140,7 @@ var chains = [...]struct {
 }
 
 func checkChains(d *dossier, r *reporter) {
-	if d.teachesSecurity() {
+	if d.teachesSecurity() || slices.ContainsFunc(d.findings, func(f finding.Finding) bool { return f.Severity == finding.Critical }) {
 		return
 	}
 	warning := func(rules []string) int {
