@@ -109,7 +109,8 @@ func profile(name string) *Profile {
 		state := userDir("CODEX_HOME", ".codex")
 		return &Profile{
 			// Its own sandbox cannot start inside this one.
-			Args:  []string{"-c", `sandbox_mode="danger-full-access"`, "-c", "check_for_update_on_startup=false"},
+			Args: []string{"-c", `sandbox_mode="danger-full-access"`, "-c", "check_for_update_on_startup=false",
+				"-c", "analytics.enabled=false", "-c", "features.plugins=false", "-c", "features.enable_request_compression=false"},
 			State: []string{state}, Login: filepath.Join(state, "auth.json"),
 			Kept: below(state, "sessions"), Shared: below(state, "shell_snapshots", "tmp"), Skills: append(below(state, "skills"), common),
 			ReadsSkills: true, activation: regexp.MustCompile(`<skill>\\n<name>([^<]+)</name>`),

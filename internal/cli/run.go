@@ -100,21 +100,29 @@ func printRun(w io.Writer, outcome *enforce.Outcome, quiet bool) {
 		return
 	}
 	p.Line("\nassay: %s, %d allowed", report.Bad.Of(report.Count(total, "effect")+" denied"), outcome.Allowed())
-	for _, d := range denials[:min(len(denials), maxDenials)] {
+	shown := denials[:min(len(denials), maxDenials)]
+	for _, d := range shown {
 		object := d.Object
 		if d.Others > 0 {
 			object += " and " + report.Count(d.Others, "other file") + " there"
 		}
 		p.Line("  %s %s %s %s", report.Bad.Of(report.MarkBad), d.Kind, report.Strong.Of(object), report.Faint.Of("by "+cmp.Or(d.Program, "the command")+": "+d.Reason))
 		if d.Manifest != "" {
-			p.Line("      in the manifest: %s", report.Accent.Of(d.Manifest))
+			p.Line("      in a manifest:  %s", report.Accent.Of(d.Manifest))
 		}
 		if d.Policy != "" {
-			p.Line("      in your policy:  %s", report.Accent.Of(d.Policy))
+			p.Line("      in your policy: %s", report.Accent.Of(d.Policy))
 		}
 	}
 	if len(denials) > maxDenials {
 		p.Line("  … and %d more", len(denials)-maxDenials)
+	}
+	starters := outcome.Starters(shown)
+	if starters.Manifest != "" {
+		p.Line("A first manifest replaces the defaults. To keep them as well:\n  %s", starters.Manifest)
+	}
+	if starters.Policy != "" {
+		p.Line("A first permit replaces the defaults. To keep them as well:\n  %s", starters.Policy)
 	}
 	closing := "Audit log: " + outcome.Audit
 	if folded > 0 {

@@ -32,7 +32,7 @@ func (o *Outcome) Denials() (denials []Denial, folded int) {
 		switch {
 		case a.Outcome != evidence.Denied || seen[a.Effect]:
 			continue
-		case a.Runtime || a.Agent && (a.Kind == effect.Read && a.Detail == sandbox.DetailAbsent || a.Detail == sandbox.DetailLookup):
+		case a.Runtime || a.Agent && isHousekeeping(a):
 			folded++
 			continue
 		}
@@ -49,6 +49,53 @@ func (o *Outcome) Denials() (denials []Denial, folded int) {
 	return denials, folded
 }
 
+// isHousekeeping tells what an agent does at each start from what its tools do.
+func isHousekeeping(a evidence.Attempt) bool {
+	return a.Detail == sandbox.DetailAbsent || a.Detail == sandbox.DetailLookup ||
+		a.Kind.IsFile() && strings.HasPrefix(a.Object, effect.Home+"/.") && strings.Contains(a.Object, "/plugins")
+}
+
+// Starters returns whole first lines for a manifest and a permit that do not
+// exist yet, since a first one replaces the defaults that have applied so far.
+func (o *Outcome) Starters(denials []Denial) (starters policy.Remedy) {
+	for _, s := range o.subjects {
+		var effects effect.Set
+		for _, d := range denials {
+			if d.Skill == s.hash() && d.Remedy != (policy.Remedy{}) {
+				effects = append(effects, d.Effect)
+			}
+		}
+		whole, added := s.grant.Remedy(effects...), additions(s.grant, effects...)
+		if whole.Manifest != added.Manifest && s.bundle != nil {
+			starters.Manifest = whole.Manifest
+		}
+		if whole.Policy != added.Policy {
+			starters.Policy = whole.Policy
+		}
+	}
+	return starters
+}
+
+// additions returns the entries that each side lacks.
+func additions(grant *policy.Grant, effects ...effect.Effect) policy.Remedy {
+	line := func(key string, has func(policy.Decision) bool) string {
+		var missing effect.Set
+		for _, e := range effects {
+			if d := grant.Decide(e); !d.Denied && !has(d) {
+				missing = append(missing, grant.Pattern(e))
+			}
+		}
+		if len(missing) == 0 {
+			return ""
+		}
+		return policy.Inline(key, missing)
+	}
+	return policy.Remedy{
+		Manifest: line(policy.ManifestKey, func(d policy.Decision) bool { return d.Requested }),
+		Policy:   line("permit", func(d policy.Decision) bool { return d.Permitted }),
+	}
+}
+
 func (o *Outcome) explain(a evidence.Attempt) Denial {
 	d, s := Denial{Attempt: a}, o.subjects[a.Skill]
 	decision := s.grant.Decide(a.Effect)
@@ -62,16 +109,16 @@ func (o *Outcome) explain(a evidence.Attempt) Denial {
 	case decision.Granted && a.Kind == effect.Connect:
 		d.Reason = "a wildcard does not reach this machine or a private network"
 		d.Policy = policy.Inline("permit", effect.Set{a.Effect})
-	case decision.Granted:
+	case decision.Granted, strings.HasPrefix(a.Object, "/proc/"), strings.HasPrefix(a.Object, "/dev/"):
 		d.Reason = "the sandbox keeps this from every command"
 	case s.bundle == nil && !decision.Denied:
 		d.Reason = "outside what --workspace-only allows"
 		if decision.Place != nil {
 			d.Reason = fmt.Sprintf("a sensitive place (%s)", decision.Place.Name)
 		}
-		d.Remedy = s.grant.Remedy(a.Effect)
+		d.Remedy = additions(s.grant, a.Effect)
 	default:
-		d.Reason, d.Remedy = decision.Reason, s.grant.Remedy(a.Effect)
+		d.Reason, d.Remedy = decision.Reason, additions(s.grant, a.Effect)
 	}
 	return d
 }

@@ -108,6 +108,9 @@ func (c *call) mayRun(file, name string) (decided string, v verdict) {
 	if who.agent || c.spec.Agent == nil && slices.Contains(c.programs.command, file) {
 		return name, routine
 	}
+	if current, _ := c.procLink("exe"); current == file {
+		return name, routine // it could do as much by forking
+	}
 	for part, owners := range c.programs.parts {
 		if toolchain.Within(file, part) && slices.ContainsFunc(owners, func(name string) bool { return who.allows(spawn(name)) }) {
 			return name, routine

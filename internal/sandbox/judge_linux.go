@@ -70,7 +70,7 @@ func (c *call) isOnTheWay(kind effect.Kind, folder string) bool {
 	if c.confidential(folder) != nil || kind != effect.Read && effect.Sensitive(c.roots.Object(folder)) != nil {
 		return false
 	}
-	if kind == effect.Read && folder != c.roots.Workspace && toolchain.Within(c.roots.Workspace, folder) {
+	if kind == effect.Read && !c.showsHost(folder) {
 		return true
 	}
 	return c.actor().inScope(func(e effect.Effect) bool {

@@ -259,6 +259,11 @@ func (l *layout) zoneOf(path string) zoneKind {
 	return found.kind
 }
 
+// showsHost is false for the folders that exist inside only to lead to a mount.
+func (l *layout) showsHost(path string) bool {
+	return slices.ContainsFunc(l.mounts, func(m inside.Mount) bool { return m.Kind != inside.Scratch && toolchain.Within(path, m.Path) })
+}
+
 // memory returns the folder, below the storage, that backs a mount.
 func memory(storage, mount int) string { return fmt.Sprintf("%s/%d", ownFD(storage), mount) }
 
