@@ -41,11 +41,11 @@ func TestRunAWholeAgent(t *testing.T) {
 	}{
 		{[]string{"claude", "-p", "go", "--dangerously-skip-permissions"}, ".claude/skills", ".claude/settings.json", "{}"},
 		{[]string{"codex", "exec", "--skip-git-repo-check", "-m", "m", "go"}, ".agents/skills", ".codex/config.toml",
-			"model_provider = 'local'\n[model_providers.local]\nname = 'local'\nbase_url = 'URL/v1'\nenv_key = 'OPENAI_API_KEY'\n"},
+			"model_provider = 'local'\n[model_providers.local]\nname = 'local'\nbase_url = 'SERVER/v1'\nenv_key = 'OPENAI_API_KEY'\n"},
 		{[]string{"gemini", "-p", "go", "-m", "m", "--skip-trust", "--approval-mode", "yolo"}, ".agents/skills", ".gemini/settings.json",
 			`{"security": {"auth": {"selectedType": "gemini-api-key"}}, "privacy": {"usageStatisticsEnabled": false}}`},
 		{[]string{"opencode", "run", "--auto", "--title", "t", "-m", "local/m", "go"}, ".agents/skills", ".config/opencode/opencode.json",
-			`{"provider": {"local": {"npm": "@ai-sdk/openai-compatible", "options": {"baseURL": "URL/v1", "apiKey": "{env:OPENAI_API_KEY}"}, "models": {"m": {}}}}}`},
+			`{"provider": {"local": {"npm": "@ai-sdk/openai-compatible", "options": {"baseURL": "SERVER/v1", "apiKey": "{env:OPENAI_API_KEY}"}, "models": {"m": {}}}}}`},
 	} {
 		t.Run(test.command[0], func(t *testing.T) {
 			home, workspace, log := t.TempDir(), t.TempDir(), filepath.Join(t.TempDir(), "audit.jsonl")
@@ -55,7 +55,7 @@ func TestRunAWholeAgent(t *testing.T) {
 				scripted.Activate("bounded"),
 				scripted.Shell("echo x >report.txt; echo x >after.txt"),
 			))
-			settings := strings.ReplaceAll(test.content, "URL", server.URL)
+			settings := strings.ReplaceAll(test.content, "SERVER", server.URL)
 			for path, content := range map[string]string{filepath.Join(home, test.settings): settings, filepath.Join(workspace, skillFile): boundedSkill} {
 				if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(content), 0o644)); err != nil {
 					t.Fatal(err)
