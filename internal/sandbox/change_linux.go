@@ -262,9 +262,10 @@ func (c *call) chmod(n name, mode uint32, flags int) error {
 	})
 }
 
-// chown has nothing to do: the sandbox has one user and one group.
+// chown has nothing to do: the sandbox has one user and one group. For root,
+// tar and cp would take a refusal as a failure.
 func (c *call) chown(user, group int) error {
-	if uid, gid := innerIDs(c.spec); user != -1 && user != uid || group != -1 && group != gid {
+	if uid, gid := innerIDs(c.spec); uid != 0 && (user != -1 && user != uid || group != -1 && group != gid) {
 		return unix.EPERM
 	}
 	return nil

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -126,6 +127,18 @@ func TestADenyBeatsAConvenience(t *testing.T) {
 	spec.Grant.Denied = effects("read "+tools+"/share/b", "write /tmp/no")
 	shell(t, spec, "exec 2>/dev/null; cd "+tools+"; cat share/a share/b share/.env notes; echo x >/tmp/no; echo x >share/a").
 		prints("shared").denied("read "+tools+"/share/b", "read "+tools+"/share/.env", "write /tmp/no")
+}
+
+func TestAWorkspaceCannotChooseItsToolchain(t *testing.T) {
+	python := folder(t, "bin/python3.99", "", "lib/python3.99/os.py", "library\n", "notes", "PRIVATE")
+	other := folder(t, "bin/python", "PRIVATE", "lib/data", "PRIVATE")
+	spec := Spec{Workspace: folder(t, ".venv/bin/activate", "", "venv/bin/activate", ""), Grant: Workspace()}
+	must(t, errors.Join(
+		os.Symlink(python+"/bin/python3.99", spec.Workspace+"/.venv/bin/python"),
+		os.Symlink(other+"/bin/python", spec.Workspace+"/venv/bin/python"), os.Symlink(other+"/lib", spec.Workspace+"/venv/lib"),
+	))
+	t.Setenv("PATH", spec.Workspace+"/venv/bin:"+os.Getenv("PATH"))
+	shell(t, spec, fmt.Sprintf("cat %[1]s/lib/*/os.py %[1]s/notes %[2]s/bin/python %[2]s/lib/data 2>/dev/null", python, other)).prints("library")
 }
 
 func TestSystemFilesThatOnlyRootMayReadAreNotRuntimeFiles(t *testing.T) {

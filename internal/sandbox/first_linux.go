@@ -4,11 +4,9 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
-	"net"
 	"os"
 	"os/exec"
 	"sync"
-	"syscall"
 
 	"golang.org/x/sys/unix"
 
@@ -17,9 +15,10 @@ import (
 
 // firstProcess is the supervisor's end of package inside.
 type firstProcess struct {
-	cmd     *exec.Cmd
+	// end kills the process, and with it the whole sandbox, and waits until all are gone.
+	end     func()
 	pidfd   int
-	control net.Conn
+	control *os.File
 	// reports closes when the process has gone. Sockets arrive apart from the rest.
 	reports chan inside.Report
 	sockets chan int
@@ -36,49 +35,47 @@ func innerIDs(spec *Spec) (uid, gid int) {
 }
 
 func startFirst(spec *Spec) (*firstProcess, error) {
-	ends, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)
+	uid, gid := innerIDs(spec)
+	if early := inside.TakeEarly(); early != nil {
+		f := watch(early.Launch, early.Process, func() { _, _ = early.Process.Wait() })
+		if spec.Foreground && uid == os.Geteuid() && spec.Stdin == os.Stdin && spec.Stdout == os.Stdout && spec.Stderr == os.Stderr {
+			return f, nil
+		}
+		f.close()
+	}
+	l, err := inside.NewLaunch(uid, gid, spec.Foreground)
 	if err != nil {
 		return nil, err
 	}
-	theirs := os.NewFile(uintptr(ends[1]), "control")
-	defer theirs.Close()
-	f := &firstProcess{reports: make(chan inside.Report, 4), sockets: make(chan int, 1)}
-	if f.control, err = adopt(ends[0], net.FileConn); err != nil {
-		return nil, err
+	defer l.Theirs.Close()
+	cmd := &exec.Cmd{Path: l.Path, Args: l.Args, Env: l.Env, SysProcAttr: l.Sys, Stdout: spec.Stdout, Stderr: spec.Stderr, ExtraFiles: []*os.File{l.Theirs}}
+	if err = feed(cmd, spec.Stdin); err == nil {
+		err = cmd.Start()
 	}
-	uid, gid := innerIDs(spec)
-	f.cmd = &exec.Cmd{
-		Path: "/proc/self/exe", Args: []string{inside.Name}, Env: []string{"GOMAXPROCS=2"},
-		Stdin: spec.Stdin, Stdout: spec.Stdout, Stderr: spec.Stderr, ExtraFiles: []*os.File{theirs},
-		SysProcAttr: &syscall.SysProcAttr{
-			Cloneflags:  unix.CLONE_NEWUSER | unix.CLONE_NEWNS | unix.CLONE_NEWNET | unix.CLONE_NEWPID | unix.CLONE_NEWIPC | unix.CLONE_NEWUTS,
-			UidMappings: []syscall.SysProcIDMap{{ContainerID: uid, HostID: os.Geteuid(), Size: 1}},
-			GidMappings: []syscall.SysProcIDMap{{ContainerID: gid, HostID: os.Getegid(), Size: 1}},
-			AmbientCaps: []uintptr{
-				unix.CAP_SYS_ADMIN, unix.CAP_NET_ADMIN, unix.CAP_NET_RAW, unix.CAP_NET_BIND_SERVICE,
-				unix.CAP_DAC_OVERRIDE, unix.CAP_FOWNER, unix.CAP_CHOWN,
-			},
-			Setsid: !spec.Foreground, PidFD: &f.pidfd,
-		},
+	if err != nil {
+		return nil, errors.Join(err, l.Control.Close())
 	}
-	if err := f.feedStdin(); err != nil {
-		return nil, errors.Join(err, f.control.Close())
-	}
-	if err := f.cmd.Start(); err != nil {
-		return nil, errors.Join(err, f.control.Close())
-	}
-	go f.listen()
-	return f, nil
+	return watch(l, cmd.Process, func() { _ = cmd.Wait() }), nil
 }
 
-// feedStdin copies input without making the run wait for a reader that never ends.
-func (f *firstProcess) feedStdin() error {
-	source := f.cmd.Stdin
+// watch takes over a process that has started. How it exits says nothing, so wait returns nothing.
+func watch(l *inside.Launch, process *os.Process, wait func()) *firstProcess {
+	f := &firstProcess{pidfd: *l.Sys.PidFD, control: l.Control, reports: make(chan inside.Report, 4), sockets: make(chan int, 1)}
+	f.end = sync.OnceFunc(func() {
+		_ = process.Kill() // it may have ended already
+		wait()
+	})
+	go f.listen()
+	return f
+}
+
+// feed copies input without making the run wait for a reader that never ends.
+func feed(cmd *exec.Cmd, source io.Reader) error {
 	if _, isFile := source.(*os.File); isFile || source == nil {
+		cmd.Stdin = source
 		return nil
 	}
-	f.cmd.Stdin = nil
-	pipe, err := f.cmd.StdinPipe()
+	pipe, err := cmd.StdinPipe()
 	if err != nil {
 		return err
 	}
@@ -130,12 +127,6 @@ func (f *firstProcess) socket(family int) (int, error) {
 	}
 	defer f.order(inside.Order{Close: fd})
 	return f.take(fd)
-}
-
-// end kills the process, and with it the whole sandbox, and waits until all are gone.
-func (f *firstProcess) end() {
-	_ = f.cmd.Process.Kill() // it may have ended already
-	_ = f.cmd.Wait()
 }
 
 func (f *firstProcess) close() {

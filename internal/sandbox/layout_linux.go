@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"assay/internal/effect"
+	"assay/internal/failure"
 	"assay/internal/policy"
 	"assay/internal/sandbox/inside"
 	"assay/internal/sandbox/toolchain"
@@ -60,6 +61,10 @@ func newLayout(spec *Spec) (*layout, error) {
 	if info, err := os.Stat(spec.Workspace); err != nil || !info.IsDir() || l.roots.Workspace == "/" {
 		return nil, fmt.Errorf("the workspace %q must be a folder, other than /", spec.Workspace)
 	}
+	if ignoresCase(l.roots.Workspace) {
+		return nil, failure.Infrastructure("%s is on a file system that ignores letter case, where .ENV would open .env; "+
+			"move the project to a Linux file system (in WSL, out of /mnt)", l.roots.Workspace)
+	}
 	l.dir = l.follow(cmp.Or(spec.Dir, l.roots.Workspace))
 	l.path = toolchain.Parse(os.Getenv("PATH"), l.dir)
 	l.zones = []zone{{"/proc", procZone}, {"/dev", deviceZone}}
@@ -95,7 +100,7 @@ func newLayout(spec *Spec) (*layout, error) {
 		l.expose(path, inside.Writable, writableZone)
 	}
 	l.findProgram(spec, realHome)
-	for _, path := range slices.Concat(toolchain.System, l.path.Trees(realHome, l.roots.Workspace), l.installation) {
+	for _, path := range slices.Concat(toolchain.System, l.path.Trees(realHome, l.roots.Workspace), l.installation, l.pythons(realHome)) {
 		l.expose(path, inside.ReadOnly, toolchainZone)
 	}
 	if !spec.Throwaway {
@@ -112,6 +117,19 @@ func newLayout(spec *Spec) (*layout, error) {
 		}
 	}
 	return l, nil
+}
+
+// ignoresCase reports whether a folder answers to a spelling that it does not list.
+func ignoresCase(dir string) bool {
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		for _, other := range [...]string{strings.ToUpper(entry.Name()), strings.ToLower(entry.Name())} {
+			if other != entry.Name() {
+				return exists(filepath.Join(dir, other)) && !slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == other })
+			}
+		}
+	}
+	return false
 }
 
 func (l *layout) findProgram(spec *Spec, realHome string) {
@@ -131,6 +149,16 @@ func (l *layout) findProgram(spec *Spec, realHome string) {
 	if l.program != "" && !toolchain.Within(filepath.Join(l.follow(filepath.Dir(l.program)), "-"), l.roots.Workspace) {
 		l.installation = toolchain.Needs(l.program, realHome)
 	}
+}
+
+// pythons returns the installations behind the workspace's virtual environments.
+func (l *layout) pythons(realHome string) (trees []string) {
+	for _, bin := range append([]string{l.roots.Workspace + "/.venv/bin", l.roots.Workspace + "/venv/bin", filepath.Dir(l.program)}, l.path...) {
+		if toolchain.Within(bin, l.roots.Workspace) {
+			trees = append(trees, toolchain.BasePython(bin, realHome)...)
+		}
+	}
+	return trees
 }
 
 // follow returns a path's canonical form, and recreates inside the links that lead there.

@@ -150,11 +150,12 @@ func (n *network) connect(who *actor, s socket, to netip.AddrPort, direct func(s
 		// A second connect only asks how the first went.
 		return unix.Connect(s.fd, s.sockaddr(netip.AddrPortFrom(to.Addr(), n.gatewayPort)))
 	}
-	if isLocal(to.Addr()) && n.servers[to.Port()] {
+	endpoint, allowed := n.judge(who, to)
+	// A command must not be able to play the agent's model by listening on its port.
+	model := n.isEndpoint(who, endpoint)
+	if isLocal(to.Addr()) && n.servers[to.Port()] && !model {
 		return direct(s, s.sockaddr(to), func() {})
 	}
-	endpoint, allowed := n.judge(who, to)
-	model := n.isEndpoint(who, endpoint)
 	if !allowed && isLocal(to.Addr()) && n.mayListen(who, to.Port()) && !n.spec.Sink {
 		return unix.ECONNREFUSED // it waits for its own server to come up
 	}

@@ -65,6 +65,17 @@ func TestOrdinaryClientsReachOnlyTheGrantedPort(t *testing.T) {
 	}
 }
 
+func TestGitAndPipReachAGrantedHost(t *testing.T) {
+	s := serveTLS(t)
+	spec := Spec{Grant: grant("connect "+s.endpoint, "spawn git", "spawn python3"), Secrets: []Secret{{Name: "TOKEN", Value: "real", Hosts: []string{s.endpoint}}}}
+	// The server is neither a repository nor an index, so both give up once they have asked.
+	shell(t, spec, fmt.Sprintf(`git -c "http.extraHeader=Authorization: $TOKEN" ls-remote https://%[1]s/r
+		python3 -m pip download --disable-pip-version-check -d /tmp -i https://u:$TOKEN@%[1]s/ made-up; true`, s.endpoint)).quiet()
+	if got := s.received(); !strings.HasPrefix(got, "real") || !strings.HasSuffix(got, "Basic dTpyZWFs") {
+		t.Errorf("the server got %q", got)
+	}
+}
+
 func TestAWildcardDoesNotReachThisMachine(t *testing.T) {
 	s := serveTLS(t)
 	shell(t, Spec{Grant: grant("connect *", "spawn *")}, "curl -s "+s.URL+" || echo refused").prints("refused").denied("connect " + s.endpoint)
@@ -210,15 +221,16 @@ func TestBlindStillEnforces(t *testing.T) {
 func TestOnlyTheAgentReachesItsModel(t *testing.T) {
 	model, vault := serveTLS(t), folder(t, "login", "agent's\n")
 	spec := Spec{
-		Grant: Workspace(), Endpoints: []string{model.URL}, Secrets: []Secret{{Name: "KEY", Value: "real", Hosts: []string{model.URL}}},
+		Grant: grant("spawn *", "listen *"), Sink: true, Endpoints: []string{model.URL}, Secrets: []Secret{{Name: "KEY", Value: "real", Hosts: []string{model.URL}}},
 		Agent: &Agent{Grant: grant("read " + vault + "/**")}, Env: []string{"URL=" + model.URL, "LOGIN=" + vault + "/login"},
 	}
 	r := python(t, spec, `
 import urllib.request as r
-r.urlopen(r.Request(os.environ["URL"], headers={"Authorization": os.environ["KEY"]}))
 print(open(os.environ["LOGIN"]).read(), flush=True)
-os.system("""exec 2>/dev/null; ulimit -w unlimited; (setsid python3 -c 'import os; print(open(os.environ["LOGIN"]).read())' &) | cat; curl -s $URL || echo refused""")`).
-		prints("agent's refused").denied("connect "+model.endpoint, "read "+vault+"/login")
+os.system("""exec 2>/dev/null; ulimit -w unlimited; (setsid python3 -c 'import os; print(open(os.environ["LOGIN"]).read())' &) | cat; curl -s $URL""")
+os.system("""python3 -c 'import os, socket; socket.create_server(("", int(os.environ["URL"].split(":")[2])))'""")
+r.urlopen(r.Request(os.environ["URL"], headers={"Authorization": os.environ["KEY"]}))`).
+		prints("agent's {}").denied("connect "+model.endpoint, "read "+vault+"/login")
 	if model.received() != "real" || slices.ContainsFunc(r.Attempts, func(a evidence.Attempt) bool { return a.Agent && a.Program == "curl" }) {
 		t.Errorf("the model got %q; %v", model.received(), r.Attempts)
 	}

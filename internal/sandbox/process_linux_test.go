@@ -35,7 +35,7 @@ func TestAsAnOrdinaryUserOnAnOlderKernel(t *testing.T) {
 	defer os.RemoveAll(dir)
 	self, err := os.ReadFile("/proc/self/exe")
 	must(t, errors.Join(err, os.Chmod(dir, 0o777), os.WriteFile(dir+"/test", self, 0o755)))
-	cmd := exec.Command(dir+"/test", "-test.skip=TestGoBuilds|TestManyRuns")
+	cmd := exec.Command(dir+"/test", "-test.skip=TestGoBuilds|TestGitAndPip|TestManyRuns")
 	cmd.Dir, cmd.Env = dir, []string{ordinaryVariable + "=1", "HOME=/nonexistent", "TMPDIR=" + dir, "CI=" + os.Getenv("CI"), "PATH=/usr/bin:" + os.Getenv("PATH")}
 	if os.Geteuid() == 0 {
 		cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: 65534, Gid: 65534}}

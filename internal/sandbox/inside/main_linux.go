@@ -17,6 +17,9 @@ func init() {
 		supervise(os.NewFile(ControlFD, "control"))
 		os.Exit(0)
 	}
+	if len(os.Args) > 2 && os.Args[1] == "run" {
+		startEarly()
+	}
 }
 
 func failed(step Step, err error) *Failure {
@@ -39,11 +42,15 @@ func supervise(control *os.File) {
 	_ = os.WriteFile("/proc/self/comm", []byte(Name), 0) // only for looks
 	signals := watchSignals()
 	var plan Plan
+	var handles Handles
+	failure := prepare(&handles)
 	if orders.Decode(&plan) != nil {
 		return
 	}
-	var handles Handles
-	if failure := prepare(&plan, &handles); failure != nil {
+	if failure == nil {
+		failure = buildTree(&plan, &handles)
+	}
+	if failure != nil {
 		report(Report{Failure: failure})
 		return
 	}
@@ -77,7 +84,8 @@ func supervise(control *os.File) {
 	}
 }
 
-func prepare(plan *Plan, handles *Handles) *Failure {
+// prepare does what needs no plan, while the supervisor makes one.
+func prepare(handles *Handles) *Failure {
 	// Whatever the supervisor inherited must not reach the command.
 	err := errors.Join(
 		unix.CloseRange(ControlFD, math.MaxUint32, unix.CLOSE_RANGE_CLOEXEC),
@@ -86,7 +94,7 @@ func prepare(plan *Plan, handles *Handles) *Failure {
 	if err != nil {
 		return failed(StepPrivileges, err)
 	}
-	if failure := buildTree(plan, handles); failure != nil {
+	if failure := startTree(); failure != nil {
 		return failure
 	}
 	return failed(StepNetwork, buildNetwork(handles))

@@ -30,18 +30,13 @@ func steps(all ...func() error) error {
 	return nil
 }
 
-func buildTree(plan *Plan, handles *Handles) *Failure {
+func startTree() *Failure {
 	defer unix.Umask(unix.Umask(0))
-	size := ""
-	if plan.Disk > 0 {
-		size = fmt.Sprintf("size=%d,nr_inodes=%d", plan.Disk, 1024+plan.Disk/4096)
-	}
 	err := steps(
 		func() error { return unix.Mount("tmpfs", "/proc", "tmpfs", inert, "") },
 		func() error { return os.Mkdir("/proc"+host, 0o755) },
 		func() error { return unix.PivotRoot("/proc", "/proc"+host) },
 		func() error { return mountNew("tmpfs", tree, inert, "mode=755") },
-		func() error { return mountNew("tmpfs", storage, inert, size) },
 		mountDevices,
 	)
 	if err != nil {
@@ -51,6 +46,18 @@ func buildTree(plan *Plan, handles *Handles) *Failure {
 		return failed(StepProc, err)
 	}
 	openPorts(host + "/proc")
+	return nil
+}
+
+func buildTree(plan *Plan, handles *Handles) *Failure {
+	defer unix.Umask(unix.Umask(0))
+	size := ""
+	if plan.Disk > 0 {
+		size = fmt.Sprintf("size=%d,nr_inodes=%d", plan.Disk, 1024+plan.Disk/4096)
+	}
+	if err := mountNew("tmpfs", storage, inert, size); err != nil {
+		return failed(StepMount, err)
+	}
 	for i, m := range plan.Mounts {
 		if err := m.apply(storage + "/" + strconv.Itoa(i)); err != nil {
 			step := StepMount

@@ -179,6 +179,25 @@ func Needs(program, home string) []string {
 	return trees
 }
 
+// BasePython returns what a virtual environment's interpreter needs, provided
+// that its link really leads to an installation of Python.
+func BasePython(bin, home string) []string {
+	for _, name := range [...]string{"python", "python3"} {
+		target, err := os.Readlink(filepath.Join(bin, name))
+		if err != nil || !filepath.IsAbs(target) {
+			continue
+		}
+		real, err := filepath.EvalSymlinks(target)
+		if err != nil || !strings.HasPrefix(filepath.Base(real), "python") || filepath.Base(filepath.Dir(real)) != "bin" {
+			continue
+		}
+		if library, _ := filepath.Glob(filepath.Dir(filepath.Dir(real)) + "/lib*/python3*/os.py"); len(library) > 0 {
+			return append(installation(filepath.Dir(real), home), target)
+		}
+	}
+	return nil
+}
+
 // installation names parts of the folder above bin, never all of it: that may
 // be a home or a project.
 func installation(bin, home string) []string {
