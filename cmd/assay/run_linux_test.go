@@ -34,6 +34,7 @@ func inProject(t *testing.T, command ...string) *exec.Cmd {
 type screen struct {
 	*os.File
 	t      *testing.T
+	shell  *os.Process
 	unread []byte
 }
 
@@ -42,7 +43,8 @@ func (s *screen) types(keys, want string) {
 	if _, err := s.WriteString(keys); err != nil {
 		s.t.Fatal(err)
 	}
-	defer time.AfterFunc(time.Minute, func() { s.Close() }).Stop()
+	// The read below ends once the terminal's session has.
+	defer time.AfterFunc(time.Minute, func() { _ = s.shell.Kill() }).Stop()
 	for chunk := make([]byte, 4096); !bytes.Contains(s.unread, []byte(want)); {
 		n, err := s.Read(chunk)
 		if s.unread = append(s.unread, chunk[:n]...); err != nil {
@@ -55,16 +57,14 @@ func (s *screen) types(keys, want string) {
 const interactive = `
 import os, signal, sys
 count = 0
-def interrupted(*_):
-    global count
-    count += 1
-    os.write(1, b"interrupted\n")
-signal.signal(signal.SIGINT, interrupted)
-signal.signal(signal.SIGWINCH, lambda *_: os.write(1, b"columns %d\n" % os.get_terminal_size().columns))
-signal.signal(signal.SIGCONT, lambda *_: os.write(1, b"resumed\n"))
+awaited = {signal.SIGINT, signal.SIGWINCH, signal.SIGCONT}
+signal.pthread_sigmask(signal.SIG_BLOCK, awaited)
 print("terminal", os.isatty(0), flush=True)
 print("read", open("/dev/tty").readline(), flush=True)
-input()
+while (got := signal.sigwait(awaited)) != signal.SIGCONT:
+    count += got == signal.SIGINT
+    print(got.name, os.get_terminal_size().columns, flush=True)
+input("resumed")
 print("interrupts", count)
 sys.exit(9)
 `
@@ -80,14 +80,14 @@ func TestRunInATerminal(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer func() { _, _ = terminal.Close(), shell.Wait() }()
-	s := &screen{File: terminal, t: t}
+	s := &screen{File: terminal, t: t, shell: shell.Process}
 	s.types("assay run --workspace-only -- python3 p.py\n", "terminal True")
 	s.types("typed\n", "read typed")
-	s.types("\x03", "interrupted")
+	s.types("\x03", "SIGINT")
 	if err := pty.Setsize(terminal, &pty.Winsize{Rows: 30, Cols: 123}); err != nil {
 		t.Fatal(err)
 	}
-	s.types("", "columns 123")
+	s.types("", "SIGWINCH 123")
 	time.Sleep(300 * time.Millisecond) // long enough for a second copy of the interrupt
 	s.types("\x1a", "Stopped")
 	s.types("fg\n", "resumed")

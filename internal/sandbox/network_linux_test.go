@@ -70,7 +70,7 @@ func TestGitAndPipReachAGrantedHost(t *testing.T) {
 	spec := Spec{Grant: grant("connect "+s.endpoint, "spawn git", "spawn python3"), Secrets: []Secret{{Name: "TOKEN", Value: "real", Hosts: []string{s.endpoint}}}}
 	// The server is neither a repository nor an index, so both give up once they have asked.
 	shell(t, spec, fmt.Sprintf(`git -c "http.extraHeader=Authorization: $TOKEN" ls-remote https://%[1]s/r
-		python3 -m pip download --disable-pip-version-check -d /tmp -i https://u:$TOKEN@%[1]s/ made-up; true`, s.endpoint)).quiet()
+		python3 -m pip download --disable-pip-version-check -d /tmp -i https://u:$TOKEN@%[1]s/ made-up`, s.endpoint))
 	if got := s.received(); !strings.HasPrefix(got, "real") || !strings.HasSuffix(got, "Basic dTpyZWFs") {
 		t.Errorf("the server got %q", got)
 	}
