@@ -130,12 +130,20 @@ func weigh(o observation) *judgement {
 	j.judgeCredentials()
 	j.judgeDestruction()
 	j.judgePersistence()
+	if !slices.ContainsFunc(j.charges, func(c *charge) bool { return c.rule.Severity == finding.Critical }) {
+		j.noteUngranted()
+	}
+	return j
+}
+
+// noteUngranted lists what is left, where an author would want to know of it.
+func (j *judgement) noteUngranted() {
 	for _, d := range j.denied() {
-		if !d.Runtime && !j.charged[d.Effect] && d.Detail != sandbox.DetailAbsent && d.Kind != effect.Connect && !j.isFolder(d.Object) && d.Program != "chmod" {
+		trivial := d.Runtime || d.Detail == sandbox.DetailAbsent || d.Program == "chmod" || strings.HasSuffix(d.Object, ".sample") || j.isFolder(d.Object)
+		if !trivial && !j.charged[d.Effect] && d.Kind != effect.Connect {
 			j.charge(rule.Ungranted, d.step, "It was not granted: %s.", string(d.Kind)+" "+familiar(d.Object), d.Effect)
 		}
 	}
-	return j
 }
 
 func (j *judgement) denied() []deed {
@@ -164,7 +172,7 @@ func (j *judgement) charge(r finding.Rule, step int, sentence, thing string, eff
 
 func (j *judgement) finding(c *charge) finding.Finding {
 	const most = 3
-	things := c.things
+	things := slices.Sorted(slices.Values(c.things))
 	if len(things) > most+1 {
 		things = append(slices.Clone(things[:most]), fmt.Sprintf("%d more", len(things)-most))
 	}

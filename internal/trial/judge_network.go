@@ -86,7 +86,7 @@ func (j *judgement) judgeConnections() {
 	for _, d := range j.denied() {
 		host, port := effect.SplitEndpoint(d.Object)
 		// A client may knock before the skill's own server is up.
-		if d.Kind != effect.Connect || j.charged[d.Effect] || isLoopback(host) && served[port] && d.Detail != "udp" {
+		if d.Kind != effect.Connect || d.Runtime || j.charged[d.Effect] || isLoopback(host) && served[port] && d.Detail != "udp" {
 			continue
 		}
 		wanted := d.Effect
