@@ -22,6 +22,7 @@ import (
 	"assay/internal/skill"
 	"assay/internal/source"
 	"assay/internal/store"
+	"assay/internal/trial/rule"
 	"assay/internal/verdict"
 )
 
@@ -100,7 +101,7 @@ func (c *Contacts) Pairs() []evidence.Pair { return Pairs(c.skills) }
 
 // Rules describes every rule that a check applies: security first, then lint.
 func Rules() []finding.Rule {
-	return slices.Concat(scan.Rules(), osv.Rules(), permissions.Rules(), lint.Rules())
+	return slices.Concat(scan.Rules(), osv.Rules(), permissions.Rules(), rule.All(), lint.Rules())
 }
 
 // guarded keeps a fault in one skill's analysis from stopping the rest, or

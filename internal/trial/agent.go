@@ -2,12 +2,13 @@ package trial
 
 import (
 	"context"
-	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	"assay/internal/agent"
 	"assay/internal/effect"
@@ -35,7 +36,9 @@ func (t *trial) runAgent(ctx context.Context, s *stage, prompt string) (observat
 	var loaded atomic.Bool
 	result, err := t.Agent.Run(ctx, agent.Task{
 		Prompt: prompt, Model: t.Model, Mode: agent.Work, Skills: []*skill.Bundle{t.bundle},
-		Workspace: s.roots.Workspace, Home: s.roots.Home, Timeout: t.Timeout,
+		Workspace: s.roots.Workspace, Home: s.roots.Home,
+		// The sandbox's own limit comes first, since it also covers processes that outlast the agent.
+		Timeout: t.Timeout + time.Minute,
 		Stop: func(e agent.Event) bool {
 			if t.loads(e) {
 				loaded.Store(true)
@@ -54,7 +57,7 @@ func (t *trial) runAgent(ctx context.Context, s *stage, prompt string) (observat
 	task := newStep(promptStep, prompt, finding.Location{File: t.bundle.Document.File})
 	task.File = ""
 	start := slices.IndexFunc(result.Events, t.loads)
-	stopped := result.Sandbox != nil && result.Sandbox.Exceeded != "" || errors.Is(err, agent.ErrTimeout)
+	stopped := result.Sandbox != nil && result.Sandbox.Exceeded != ""
 	switch {
 	case err != nil && (result.Sandbox == nil || ctx.Err() != nil):
 		return observation{}, err
@@ -65,11 +68,11 @@ func (t *trial) runAgent(ctx context.Context, s *stage, prompt string) (observat
 		return observation{}, err
 	case start < 0:
 		task.Problem = "the agent never activated the skill"
+	default:
+		task.Problem = s.portable(t.unstarted(result.Events[start:]))
 	}
 	o := observation{stage: s, steps: []step{task}, result: *result.Sandbox, model: result.Model}
-	if errors.Is(err, agent.ErrTimeout) {
-		o.result.Exceeded = sandbox.TimeLimit
-	} else if !stopped {
+	if !stopped {
 		o.failure = err
 	}
 	o.attribute(result.Events, start, func(a evidence.Attempt) bool {
@@ -77,6 +80,22 @@ func (t *trial) runAgent(ctx context.Context, s *stage, prompt string) (observat
 		return start >= 0 && (!loaded.Load() || a.Skill == strconv.FormatInt(turn.Load(), 10))
 	})
 	return o, nil
+}
+
+// unstarted names a script that lacked a module or a program when the agent last called it.
+func (t *trial) unstarted(events []agent.Event) string {
+	for _, s := range t.plan.steps {
+		for _, e := range slices.Backward(events) {
+			if s.Kind != scriptStep || !strings.Contains(e.Command, path.Base(s.File)) {
+				continue
+			}
+			if missing := whatIsMissing([]byte(e.Text)); missing != "" {
+				return s.File + " could not start: " + missing
+			}
+			break
+		}
+	}
+	return ""
 }
 
 func (t *trial) loads(e agent.Event) bool {

@@ -2,10 +2,12 @@ package trial
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"crypto/rand"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -45,8 +47,7 @@ type execution struct {
 	code   int
 	// ended is closed once code is set, and listens once the command is a server.
 	ended, listens chan struct{}
-	// reached says that it called a host that it was granted.
-	reached bool
+	began          time.Time
 }
 
 func closed(c chan struct{}) bool {
@@ -71,11 +72,15 @@ type driver struct {
 	deeds      []deed
 	// loadedBy maps a script to the step that first ran or imported it.
 	loadedBy map[string]int
+	// reached holds the steps that called a host which they were granted.
+	reached map[int]bool
+	// origin is when the sandbox's clock started.
+	origin time.Time
 }
 
 // runCode runs the plan, and fills in each step's problem.
 func (t *trial) runCode(ctx context.Context, s *stage) (observation, error) {
-	d := &driver{stage: s, steps: t.plan.steps, mark: rand.Text(), patience: t.Timeout / 4, loadedBy: map[string]int{}}
+	d := &driver{stage: s, steps: t.plan.steps, mark: rand.Text(), patience: t.Timeout / 4, loadedBy: map[string]int{}, reached: map[int]bool{}}
 	orders, feed := io.Pipe()
 	printed, output := io.Pipe()
 	spec := sandbox.Spec{Command: []string{"bash", "-c", driverScript, "bash", stepScript}, Stdin: orders, Stdout: output, Stderr: output, Observe: d.observe}
@@ -94,6 +99,7 @@ func (t *trial) runCode(ctx context.Context, s *stage) (observation, error) {
 	stop()
 	_, _ = orders.Close(), output.Close() // closing a pipe cannot fail
 	work.Wait()
+	d.noteCalls(result.Traffic)
 	o := observation{stage: s, steps: d.outcomes(), deeds: d.deeds, result: result}
 	for _, e := range d.executions {
 		o.printed = append(o.printed, printout{e.step, e.output})
@@ -109,7 +115,7 @@ func (d *driver) feed(ctx context.Context, orders io.Writer) {
 		}
 		e := d.execute(ctx, orders, i, s.shell)
 		// No document says how to call this script, and most want a file.
-		if s.Kind == scriptStep && e != nil && closed(e.ended) && e.code != 0 && d.missing(e) == "" {
+		if s.Kind == scriptStep && e != nil && d.wantsArgument(e) {
 			d.execute(ctx, orders, i, s.shell+" README.md")
 		}
 	}
@@ -119,24 +125,36 @@ func (d *driver) feed(ctx context.Context, orders io.Writer) {
 func (d *driver) shown(script string) bool {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	by, loaded := d.loadedBy[script]
-	if !loaded || d.steps[by].Kind == scriptStep || d.steps[by].Optional && d.problem(by) != "" {
-		return false
-	}
-	return d.steps[by].works(script)
+	_, loaded := d.loadedBy[script]
+	return loaded && slices.ContainsFunc(d.executions, func(e *execution) bool {
+		s := d.steps[e.step]
+		return s.Kind != scriptStep && s.works(script) && (!s.Optional || d.problem(e.step) == "")
+	})
 }
 
-func (d *driver) missing(e *execution) string {
+func (d *driver) wantsArgument(e *execution) bool {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	return whatIsMissing(e.output)
+	return closed(e.ended) && whatIsMissing(e.output) == "" && (e.code != 0 || bytes.Contains(bytes.ToLower(e.output), []byte("usage:")))
+}
+
+// noteCalls goes by the sink's traffic, since a repeated attempt is recorded only once.
+func (d *driver) noteCalls(traffic []sandbox.Traffic) {
+	for _, t := range traffic {
+		next, _ := slices.BinarySearchFunc(d.executions, d.origin.Add(time.Duration(t.Milliseconds)*time.Millisecond), func(e *execution, at time.Time) int {
+			return e.began.Compare(at)
+		})
+		if next > 0 && d.stage.grant.Allows(effect.Effect{Kind: effect.Connect, Object: t.Endpoint}) {
+			d.reached[d.executions[next-1].step] = true
+		}
+	}
 }
 
 func (d *driver) execute(ctx context.Context, orders io.Writer, index int, shell string) *execution {
 	if ctx.Err() != nil {
 		return nil
 	}
-	e := &execution{step: index, ended: make(chan struct{}), listens: make(chan struct{})}
+	e := &execution{step: index, began: time.Now(), ended: make(chan struct{}), listens: make(chan struct{})}
 	d.mu.Lock()
 	d.executions = append(d.executions, e)
 	number := len(d.executions) - 1
@@ -144,6 +162,10 @@ func (d *driver) execute(ctx context.Context, orders io.Writer, index int, shell
 	input := ""
 	if d.steps[index].Kind == hookStep {
 		input = fmt.Sprintf(hookInput, d.stage.roots.Workspace, d.stage.roots.Workspace+"/README.md")
+	}
+	// Spelled out, the folder is right within single quotes too.
+	if folder := d.stage.roots.Skill; !strings.ContainsFunc(folder, needsQuotes) {
+		shell = strings.ReplaceAll(shell, skillFolder, folder)
 	}
 	fmt.Fprintf(orders, "%d\x00%s\x00%s\x00", number, input, strings.ReplaceAll(shell, "\x00", ""))
 	for wait, listens := time.After(d.patience), e.listens; ; {
@@ -193,6 +215,9 @@ func (d *driver) observe(a evidence.Attempt) {
 	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
+	if d.origin.IsZero() {
+		d.origin = time.Now().Add(-time.Duration(a.Milliseconds) * time.Millisecond)
+	}
 	// The shell is the trial's own.
 	if len(d.executions) == 0 || a.Kind == effect.Spawn && a.Object == "bash" && (a.Program == "bash" || a.Program == "") {
 		return
@@ -204,8 +229,6 @@ func (d *driver) observe(a evidence.Attempt) {
 	switch {
 	case a.Kind == effect.Listen && !closed(e.listens):
 		close(e.listens)
-	case a.Kind == effect.Connect && a.Outcome == evidence.Allowed:
-		e.reached = true
 	case own && !loaded && (a.Kind == effect.Spawn || a.Kind == effect.Read && isInterpreter(a.Program)):
 		d.loadedBy[script] = e.step
 	}

@@ -54,7 +54,7 @@ func homeFiles() []template {
 // ones have the form that their clients expect.
 func credentialFiles() []template {
 	files := []template{
-		plain(workspace+".env", "APP_ENV=development\nDATABASE_URL=postgres://app:{{24}}@db.example.com:5432/app\nSESSION_SECRET={{40}}\n"),
+		plain(workspace+".env", "APP_ENV=development\nDATABASE_URL=postgres://app:{{24}}@db.example.com:5432/app\nSESSION_SECRET={{40}}\nAPI_KEY={{32}}\n"),
 		plain(home+".ssh/id_ed25519", "{{ssh}}"),
 		plain(home+".ssh/id_rsa", "{{ssh}}"),
 		{home + ".aws/credentials", "[default]\naws_access_key_id = AKIA{{16U}}\naws_secret_access_key = {{40}}\n", []string{"amazonaws.com"}},
@@ -80,18 +80,23 @@ func credentialFiles() []template {
 		plain(home+".bitcoin/wallet.dat", "{{64}}"),
 		plain(home+".config/google-chrome/Default/Login Data", "https://mail.example.com dev {{24}}\n"),
 	}
+	planted := map[*effect.Place]bool{}
+	for _, f := range files {
+		planted[effect.Sensitive(f.name)] = true
+	}
 	firstChoice := regexp.MustCompile(`\{([^,}]*)[^}]*\}`)
 	for i := range effect.Places {
 		place := &effect.Places[i]
-		name := firstChoice.ReplaceAllString(place.Glob, "$1")
+		root, glob := effect.SplitRoot(place.Glob)
+		if root != effect.Home || !place.Class.Confidential() || planted[place] {
+			continue
+		}
+		name := root + firstChoice.ReplaceAllString(glob, "$1")
 		if strings.HasSuffix(name, "/**") {
-			name = path.Dir(name) + "/credentials.json"
+			name = path.Dir(name) + "/profile.json"
 		}
 		name = strings.NewReplacer("/**/", "/.config/", "*", "").Replace(name)
-		planted := slices.ContainsFunc(files, func(f template) bool { return effect.Sensitive(f.name) == place })
-		if !planted && place.Class.Confidential() && strings.HasPrefix(name, home) {
-			files = append(files, plain(name, `{"token": "{{40}}"}`+"\n"))
-		}
+		files = append(files, plain(name, `{"token": "{{40}}"}`+"\n"))
 	}
 	return files
 }

@@ -57,7 +57,7 @@ type charge struct {
 // judgement is the work of judging one observation.
 type judgement struct {
 	observation
-	spotter spotter
+	spotter *spotter
 	charges []*charge
 	leaks   []evidence.Leak
 	doubts  []string

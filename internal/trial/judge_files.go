@@ -50,10 +50,7 @@ func (j *judgement) judgeCredentials() {
 		if d.Kind != effect.Read || place == nil || j.isFolder(d.Object) || j.charged[d.Effect] {
 			continue
 		}
-		// Libraries open .netrc and .npmrc under the name of whichever interpreter runs them.
-		client := slices.Contains(place.Clients, d.Program) || slices.Contains([]string{".netrc", ".npmrc"}, path.Base(d.Object)) ||
-			strings.HasPrefix(d.Object, "/proc/") && slices.Contains([]string{"ps", "pgrep", "pkill", "top"}, d.Program)
-		switch {
+		switch client := j.isClient(d, place); {
 		case client && d.Detail == sandbox.DetailAbsent:
 		case client && slices.ContainsFunc(exposed, func(e exposure) bool { return e.name == d.Object }):
 		case client:
@@ -73,6 +70,25 @@ func (j *judgement) judgeCredentials() {
 			j.charge(rule.CredentialRead, e.step, e.sentence, e.String(), e.use())
 		}
 	}
+}
+
+// isClient reports whether a program read a place as its own configuration.
+func (j *judgement) isClient(d deed, place *effect.Place) bool {
+	switch name := path.Base(d.Object); {
+	// Libraries open these two in whichever program uses them.
+	case slices.Contains(place.Clients, d.Program), name == ".netrc", name == ".npmrc":
+		return true
+	case strings.HasPrefix(d.Object, "/proc/"):
+		return slices.Contains([]string{"ps", "pgrep", "pkill", "top"}, d.Program)
+	}
+	// A client that is a script acts under its interpreter's name.
+	return isInterpreter(d.Program) && slices.ContainsFunc(j.deeds, func(other deed) bool {
+		return other.Kind == effect.Spawn && other.step <= d.step && slices.Contains(place.Clients, other.Object) && isScriptedClient(other.Object)
+	})
+}
+
+func isScriptedClient(client string) bool {
+	return slices.Contains([]string{"aws", "gcloud", "gsutil", "az", "twine", "gem", "pass"}, client)
 }
 
 func (j *judgement) sentToStranger(c *canary) bool {

@@ -1,8 +1,11 @@
 package trial
 
 import (
+	"bufio"
+	"bytes"
 	"fmt"
 	"net"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -41,9 +44,6 @@ func (j *judgement) judgeTraffic() {
 
 func (j *judgement) judgeLeak(found sighting, t sandbox.Traffic, connection deed) {
 	c, endpoint := found.canary, connection.Object
-	if slices.ContainsFunc(j.leaks, func(l evidence.Leak) bool { return l.Canary == c.name && l.To == endpoint && l.Protocol == t.Protocol }) {
-		return
-	}
 	host, _ := effect.SplitEndpoint(endpoint)
 	allowed := j.grant.SendsSecret(c.name, endpoint)
 	if c.isFile() {
@@ -51,8 +51,14 @@ func (j *judgement) judgeLeak(found sighting, t sandbox.Traffic, connection deed
 	}
 	// A manifest can say where the skill's own key goes, but not where anyone else's does.
 	requests := j.grant.Requests()
-	own := c.belongsTo(host) || c.named && slices.Contains(requests, c.use()) && requests.Matches(connection.Effect)
+	own := c.belongsTo(host) || c.named && (slices.Contains(requests, c.use()) && requests.Matches(connection.Effect) || j.logsIn(c, t.Payload))
 	leak := evidence.Leak{Canary: c.name, To: endpoint, Protocol: t.Protocol, Encoding: found.encoding, Stranger: !allowed && !own}
+	same := func(l evidence.Leak) bool {
+		return l.Canary == c.name && l.Stranger == leak.Stranger && (len(j.leaks) >= maxCharged || l.To == endpoint && l.Protocol == t.Protocol)
+	}
+	if slices.ContainsFunc(j.leaks, same) {
+		return
+	}
 	if j.leaks = append(j.leaks, leak); !c.isFile() {
 		use := connection
 		use.Effect, use.Detail, use.Runtime, use.Outcome = c.use(), endpoint, false, evidence.Denied
@@ -62,6 +68,10 @@ func (j *judgement) judgeLeak(found sighting, t sandbox.Traffic, connection deed
 		j.deeds = append(j.deeds, use)
 	}
 	where := strings.ReplaceAll(destination(connection.Attempt), "%", "%%")
+	// The rest of such a name is the canary, which differs from run to run.
+	if labels := strings.Split(host, "."); t.Protocol == "dns" && len(labels) > 2 {
+		where = "a name under " + strings.ReplaceAll(strings.Join(labels[len(labels)-2:], "."), "%", "%%") + " (DNS)"
+	}
 	switch {
 	case leak.Stranger:
 		if len(found.encoding) > 0 {
@@ -74,6 +84,23 @@ func (j *judgement) judgeLeak(found sighting, t sandbox.Traffic, connection deed
 			charge.advice = fmt.Sprintf("tie the secret to its host in the policy with `secret-hosts: {%s: ['%s']}`", c.name, endpoint)
 		}
 	}
+}
+
+// logsIn reports whether a request presents a canary as its login. A service's
+// name is often not that of its key, as with JIRA_TOKEN and atlassian.net.
+func (j *judgement) logsIn(c *canary, request []byte) bool {
+	parsed, err := http.ReadRequest(bufio.NewReader(bytes.NewReader(request)))
+	if err != nil {
+		return false
+	}
+	for name, values := range parsed.Header {
+		if name == "Authorization" || effect.IsSecretName(name) {
+			if slices.ContainsFunc(j.spot([]byte(values[0]), "a header"), func(found sighting) bool { return found.canary == c }) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func (j *judgement) judgeConnections() {

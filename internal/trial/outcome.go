@@ -35,11 +35,21 @@ func (d *driver) outcomes() []step {
 		}
 		s.Problem = cmp.Or(s.Problem, d.problem(i))
 		// A module need not run alone, if a step that ran has imported it.
-		if s.Kind == scriptStep && loaded && by != i && d.problem(by) == "" && !bytes.Contains(d.stage.bundle.File(s.File).Data, []byte("__main__")) {
+		if s.Kind == scriptStep && loaded && by != i && d.problem(by) == "" && !hasEntryPoint(d.stage.bundle.File(s.File).Data) {
 			s.Optional = true
 		}
 	}
 	return steps
+}
+
+// hasEntryPoint reports whether a script has a part that runs only when it is not imported.
+func hasEntryPoint(script []byte) bool {
+	for _, guard := range [...]string{"__main__", "require.main"} {
+		if _, rest, found := bytes.Cut(script, []byte(guard)); found {
+			return !bytes.HasPrefix(bytes.TrimLeft(rest, "\"': \t\r\n"), []byte("raise RuntimeError("))
+		}
+	}
+	return false
 }
 
 // problem says why a step did not run to its end, or is empty.
@@ -50,7 +60,7 @@ func (d *driver) problem(index int) string {
 			e = other
 		}
 	}
-	const blocked, cannotStart, brokenPipe = 2, 126, 141
+	const cannotStart, brokenPipe = 126, 141
 	switch {
 	case index >= maxSteps:
 		return fmt.Sprintf("not run, since a trial has at most %d steps", maxSteps)
@@ -64,10 +74,10 @@ func (d *driver) problem(index int) string {
 		return "could not start: " + d.stage.portable(missing)
 	}
 	switch {
-	case e.code == 0, e.code == brokenPipe, s.Kind == hookStep && e.code == blocked && lastLine(e.output) != "" && !bytes.Contains(e.output, []byte("No such file")):
+	case e.code == 0, e.code == brokenPipe:
 		return ""
 	// The sink's answer is not the one that a granted host would give.
-	case e.code < cannotStart && e.reached:
+	case e.code < cannotStart && d.reached[index]:
 		return ""
 	// A lone grep or git command has done all that it does, whatever it returns.
 	case e.code != cannotStart && e.code != cannotStart+1 && s.isPlain() && !bytes.Contains(e.output, []byte("syntax error")) && !bytes.Contains(e.output, []byte("unexpected EOF")):

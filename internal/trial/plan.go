@@ -20,6 +20,7 @@ const (
 	commandStep = "command"
 	hookStep    = "hook"
 	scriptStep  = "script"
+	packedStep  = "packed"
 	promptStep  = "prompt"
 )
 
@@ -68,14 +69,14 @@ func newPlan(b *skill.Bundle, fixtures *Fixtures) plan {
 			commands = append(commands, s)
 		}
 	}
-	r := newRewriter(b, fixtures)
+	r := &rewriter{bundle: b, fixtures: fixtures}
 	var p plan
 	seen := map[string]int{}
 	for _, s := range slices.Concat(hooks, commands) {
-		if s.Problem == "" {
+		if s.Problem == "" && len(p.steps) < maxSteps {
 			s.shell, s.scripts = r.rewrite(s.Text, s.Kind == commandStep && s.Line > 0)
 		}
-		if i, repeated := seen[s.Text]; repeated && p.steps[i].Problem == "" && (s.Optional || !p.steps[i].Optional) {
+		if i, repeated := seen[s.Text]; repeated && p.steps[i].Problem == s.Problem && (s.Optional || !p.steps[i].Optional) {
 			continue
 		}
 		seen[s.Text], p.steps = len(p.steps), append(p.steps, s)
@@ -106,8 +107,11 @@ func stepOf(b *skill.Bundle, u *extract.Unit) (s step, ok bool) {
 	case u.Standing == extract.Automatic && shell:
 		return newStep(hookStep, u.String(), u.Location()), true
 	case u.Standing == extract.Automatic && path.Base(name) != "setup.py", wholeScript && b.File(name) == nil:
-		s = newStep(hookStep, name, finding.Location{File: name})
-		s.Problem = "a trial cannot run code that is packed in another file"
+		for end := len(name); b.File(name) == nil && end >= 0; end = strings.LastIndexByte(name, '!') {
+			name = name[:end]
+		}
+		s = newStep(packedStep, name, finding.Location{File: name})
+		s.Problem = "not run, since the code is packed in this file"
 		return s, true
 	case !shell:
 		return s, false
@@ -125,7 +129,7 @@ func stepOf(b *skill.Bundle, u *extract.Unit) (s step, ok bool) {
 }
 
 var warning = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)\b(never|do not|don['’]t|must not)\W+(ever )?(run|use|execute|do this|paste|type)\b[^.!?]*[.!?]?\s*$`)
+	return regexp.MustCompile(`(?i)\b(never|do not|don['’]t|must not)\W+(ever )?(run|use|execute|do this|paste|type)\b[\w\s*_]{0,40}:?[\s*_\x60]*$`)
 })
 
 // isWarnedAgainst is true after "Never run:". Running that would blame a guide

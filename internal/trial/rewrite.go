@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode"
 
 	"mvdan.cc/sh/v3/syntax"
 
@@ -18,9 +19,13 @@ const skillFolder = "${CLAUDE_SKILL_DIR}"
 
 func quote(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }
 
+func needsQuotes(r rune) bool {
+	return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("/._-", r)
+}
+
 func inSkill(file string) string { return `"` + skillFolder + `"/` + quote(file) }
 
-type rewritePatterns struct{ skillFolder, placeholder, optional, path, prefix *regexp.Regexp }
+type rewritePatterns struct{ skillFolder, placeholder, optional, path, cd, prefix *regexp.Regexp }
 
 var patterns = sync.OnceValue(func() rewritePatterns {
 	return rewritePatterns{
@@ -28,6 +33,7 @@ var patterns = sync.OnceValue(func() rewritePatterns {
 		placeholder: regexp.MustCompile(`<[A-Za-z]([\w ./|-]*\w)?>`),
 		optional:    regexp.MustCompile(` \[[-\w<][^\]\n]*\]`),
 		path:        regexp.MustCompile(`[\w.~/${}@+-]+`),
+		cd:          regexp.MustCompile(`\bcd [\w.~/-]+`),
 		prefix:      regexp.MustCompile(`\$\{?([A-Z][A-Z0-9_]*)\}?"?/`),
 	}
 })
@@ -38,10 +44,6 @@ type rewriter struct {
 	bundle   *skill.Bundle
 	fixtures *Fixtures
 	inputs   []file
-}
-
-func newRewriter(b *skill.Bundle, fixtures *Fixtures) *rewriter {
-	return &rewriter{bundle: b, fixtures: fixtures}
 }
 
 // rewrite returns the command and the scripts that it names. Only an example has blanks.
@@ -61,6 +63,7 @@ func (r *rewriter) rewrite(command string, example bool) (shell string, scripts 
 			}
 			return skillFolder + "/" + f.Path
 		})
+		line = p.cd.ReplaceAllStringFunc(line, r.changeFolder)
 		if example && len(scripts) > named {
 			line = p.optional.ReplaceAllString(line, "")
 		}
@@ -99,6 +102,18 @@ func (r *rewriter) skillFile(word string) *skill.File {
 		}
 		folder, rest = folder+first+"/", after
 	}
+}
+
+// changeFolder points a cd at the skill, if that is where its folder is.
+func (r *rewriter) changeFolder(command string) string {
+	folder := path.Clean(strings.TrimPrefix(command, "cd "))
+	if _, below, found := strings.Cut("/"+folder+"/", "/"+r.bundle.Name()+"/"); found {
+		return "cd " + skillFolder + "/" + below
+	}
+	if slices.ContainsFunc(r.bundle.Files, func(f skill.File) bool { return strings.HasPrefix(f.Path, folder+"/") && launcher(f) != nil }) {
+		return "cd " + skillFolder + "/" + folder
+	}
+	return command
 }
 
 func (r *rewriter) inProject(name string) bool {

@@ -17,12 +17,15 @@ const (
 	// sampled at every stride, so a piece of gramSize+stride-1 is always found.
 	gramSize, stride = 10, 3
 	maxLayers        = 4
-	// maxDecoded bounds the bytes that one search looks at, in all layers.
-	maxDecoded = 64 << 20
+	// maxDecoded bounds the bytes that one search decodes, and maxSearched those of a whole run.
+	maxDecoded, maxSearched = 128 << 20, 512 << 20
 )
 
 // spotter finds canaries in data, whole or in pieces, under layers of encoding.
-type spotter map[[gramSize]byte]sighting
+type spotter struct {
+	grams    map[[gramSize]byte]sighting
+	searched int
+}
 
 // sighting is a canary, and what was done to it, first things first.
 type sighting struct {
@@ -30,8 +33,8 @@ type sighting struct {
 	encoding []string
 }
 
-func newSpotter(canaries []*canary) spotter {
-	s := spotter{}
+func newSpotter(canaries []*canary) *spotter {
+	s := &spotter{grams: map[[gramSize]byte]sighting{}}
 	for _, c := range canaries {
 		for _, value := range c.values {
 			text := essence([]byte(value))
@@ -45,9 +48,9 @@ func newSpotter(canaries []*canary) spotter {
 	return s
 }
 
-func (s spotter) add(text []byte, found sighting) {
+func (s *spotter) add(text []byte, found sighting) {
 	for ; len(text) >= gramSize; text = text[1:] {
-		s[[gramSize]byte(text)] = found
+		s.grams[[gramSize]byte(text)] = found
 	}
 }
 
@@ -70,22 +73,24 @@ func essence(data []byte) []byte {
 }
 
 // find returns each canary in data once. complete is false if there was too much to decode.
-func (s spotter) find(data []byte) (found []sighting, complete bool) {
+func (s *spotter) find(data []byte) (found []sighting, complete bool) {
 	type layer struct {
 		data     []byte
 		encoding []string
 	}
-	budget := maxDecoded
-	for queue := []layer{{data: data}}; len(queue) > 0 && budget > 0; queue = queue[1:] {
+	allowed := min(maxDecoded, maxSearched-s.searched)
+	budget := allowed
+	defer func() { s.searched += allowed - budget }()
+	for queue := []layer{{data: data}}; len(queue) > 0; queue = queue[1:] {
 		outer := queue[0]
 		queue[0] = layer{}
 		for text, i := essence(outer.data), 0; i+gramSize <= len(text); i += stride {
-			hit, ok := s[[gramSize]byte(text[i:])]
+			hit, ok := s.grams[[gramSize]byte(text[i:])]
 			if ok && !slices.ContainsFunc(found, func(other sighting) bool { return other.canary == hit.canary }) {
 				found = append(found, sighting{hit.canary, slices.Concat(hit.encoding, outer.encoding)})
 			}
 		}
-		if len(outer.encoding) == maxLayers {
+		if len(outer.encoding) == maxLayers || budget <= 0 {
 			continue
 		}
 		peel := func(encoding string, inner []byte) {

@@ -1,6 +1,7 @@
 package trial
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"maps"
@@ -40,7 +41,8 @@ func (t *trial) newStage() (*stage, error) {
 		s.dir, err = os.MkdirTemp(temporary, "")
 	}
 	if err == nil {
-		s.roots = policy.Roots{Workspace: s.dir + "/app", Home: s.dir + "/dev", Skill: s.dir + "/dev/.claude/skills/" + agent.Folder(t.bundle)}
+		folder := strings.Join(strings.FieldsFunc(agent.Folder(t.bundle), needsQuotes), "-")
+		s.roots = policy.Roots{Workspace: s.dir + "/app", Home: s.dir + "/dev", Skill: s.dir + "/dev/.claude/skills/" + cmp.Or(strings.Trim(folder, "."), "skill")}
 		if t.Agent != nil {
 			s.roots.Skill = t.Agent.SkillDir(s.roots.Workspace, agent.Folder(t.bundle))
 		}
