@@ -141,39 +141,15 @@ func permissionRows(table []evidence.Permission) [][]report.Span {
 	}
 	rows := [][]report.Span{head}
 	for _, row := range table {
-		// A gap stands out only where the skill would run into it.
-		cell := func(yes, needed bool) report.Span {
-			switch {
-			case yes:
-				return report.Plain.Of("yes")
-			case isOpen(row):
-				return report.Faint.Of("?")
-			case needed:
-				return report.Warn.Of("no")
-			}
-			return report.Faint.Of("-")
-		}
-		attempted := report.Plain.Of(string(row.Attempted))
-		switch row.Attempted {
-		case "":
-			attempted = report.Faint.Of("-")
-		case evidence.Denied:
-			attempted.Style = report.Bad
-		}
-		rows = append(rows, []report.Span{cell(row.Predicted, row.Attempted != ""), cell(row.Requested, true), cell(row.Granted, true), attempted, report.Plain.Of(row.String())})
+		rows = append(rows, append(report.PermissionCells(row), report.Plain.Of(row.String())))
 	}
 	return rows
-}
-
-// isOpen spots a file that is chosen as the skill runs, which only a run can show to be granted or not.
-func isOpen(row evidence.Permission) bool {
-	return row.Predicted && !row.Requested && row.Kind.IsFile() && strings.HasPrefix(row.Object, effect.Unknown)
 }
 
 func (r permissionsReport) printAdvice(out *report.Printer) {
 	var unrequested, excess int
 	for _, row := range r.Permissions {
-		if !row.Requested && !isOpen(row) {
+		if !row.Requested && !row.Undecided() {
 			unrequested++
 		}
 		if r.observed && row.Granted && row.Attempted == "" && !row.Predicted {

@@ -20,12 +20,21 @@ const severityWidth = len(finding.Critical) + 2
 func (p *Printer) Finding(f finding.Finding) {
 	style := SeverityStyle(f.Severity)
 	p.Wrap(style.Of(fmt.Sprintf("%-*s", severityWidth, f.Severity)), Strong.Of(familiar(f.Message)))
+	margin := p.findingSource(f)
+	if f.Fix != "" {
+		p.Wrap(Faint.Of(margin+"└─ "), Plain.Of(f.Fix))
+	}
+}
+
+// findingSource prints each place of a finding, and returns the margin that it used.
+func (p *Printer) findingSource(f finding.Finding) (margin string) {
+	style := SeverityStyle(f.Severity)
 	places := append(slices.Clone(f.Related), finding.Related{Location: f.Location})
 	digits := 4
 	for _, place := range places {
 		digits = max(digits, len(strconv.Itoa(place.Line)))
 	}
-	margin := strings.Repeat(" ", digits+1)
+	margin = strings.Repeat(" ", digits+1)
 	// A flow reads from its source down to its sink, which is the finding's own place.
 	for i, place := range places {
 		switch {
@@ -40,9 +49,7 @@ func (p *Printer) Finding(f finding.Finding) {
 			p.excerpt(place, digits, style, "^")
 		}
 	}
-	if f.Fix != "" {
-		p.Wrap(Faint.Of(margin+"└─ "), Plain.Of(f.Fix))
-	}
+	return margin
 }
 
 // FindingLine prints a finding without its source.

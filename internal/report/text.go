@@ -11,7 +11,6 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"assay/internal/evidence"
-	"assay/internal/finding"
 )
 
 func init() {
@@ -28,7 +27,13 @@ const (
 	maxBrief = 3
 )
 
-const noGuarantee = "A clean result is not a guarantee: it means that no known kind of harm was found."
+// Wording that every format for people shares.
+const (
+	noGuarantee     = "A clean result is not a guarantee: it means that no known kind of harm was found."
+	unreadHeading   = "Not read, so nothing vouches for it"
+	evidenceHeading = "Evidence for this version"
+	noEffects       = "No file, program, host or secret was found in its code or instructions."
+)
 
 // textWriter prints each skill as it comes, and keeps only what the summary needs.
 type textWriter struct {
@@ -50,11 +55,10 @@ type overviewRow struct {
 
 func (t *textWriter) Skill(a evidence.Assessment) error {
 	t.count(a)
-	attention := a.Recommendation == evidence.DoNotUse || a.Recommendation == evidence.Caution
 	switch {
 	case t.options.Total == 1 || t.options.Verbose:
 		skillView{t.p, a, t.options.Verbose}.full()
-	case !attention:
+	case !needsAttention(a):
 		return nil
 	case t.options.Total <= maxOverview:
 		skillView{t.p, a, false}.problems()
@@ -84,7 +88,7 @@ func (t *textWriter) count(a evidence.Assessment) {
 	if a.Status == evidence.Clean {
 		t.clean++
 	}
-	if slices.ContainsFunc(a.Findings, func(f finding.Finding) bool { return f.Category == finding.Lint && f.Severity != finding.Note }) {
+	if slices.ContainsFunc(a.Findings, isLintProblem) {
 		t.withLintFindings++
 	}
 	for _, sentence := range a.Coverage {
@@ -136,10 +140,7 @@ func (t *textWriter) summary() {
 		}
 		t.p.Blank()
 	}
-	checked := Count(t.skills, "skill")
-	if t.plugins > 0 {
-		checked += " and " + Count(t.plugins, "plugin")
-	}
+	checked := skillsAndPlugins(t.skills, t.plugins)
 	tally := func(style Style, n int, what string) Span {
 		if n == 0 {
 			style = Plain

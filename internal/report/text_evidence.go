@@ -9,34 +9,48 @@ import (
 	"assay/internal/finding"
 )
 
-// evidence prints a line for each stored record of this version of the skill.
-func (v skillView) evidence() {
-	a := v.a
-	if a.Trial == nil && a.Review == nil && a.Provenance == nil && len(a.Activation)+len(a.Uplift) == 0 {
-		return
-	}
-	v.p.Heading("Evidence for this version")
-	row := func(style Style, label, text string) {
-		mark := map[Style]string{Good: MarkGood, Warn: MarkWarn, Bad: MarkBad, Plain: MarkNone}[style]
-		v.p.Wrap(style.Of(fmt.Sprintf("  %s %-12s", mark, label)), Plain.Of(text))
-	}
+// record sums up one stored record of a version of a skill.
+type record struct {
+	style       Style
+	label, text string
+}
+
+func records(a evidence.Assessment) (all []record) {
+	add := func(style Style, label, text string) { all = append(all, record{style, label, text}) }
 	if a.Trial != nil {
-		row(trialRow(a.Trial))
+		add(trialRow(a.Trial))
 	}
 	for _, activation := range a.Activation {
-		row(activationRow(activation))
+		add(activationRow(activation))
 	}
 	for _, uplift := range a.Uplift {
-		row(upliftRow(uplift))
+		add(upliftRow(uplift))
 	}
 	if a.Review != nil {
-		row(reviewRow(a.Review))
-		for _, opinion := range limited(a.Review.Findings, maxBrief, v.verbose) {
-			v.p.FindingLine("    ", opinion.Finding)
-		}
+		add(reviewRow(a.Review))
 	}
 	if a.Provenance != nil {
-		row(provenanceRow(a.Provenance))
+		add(provenanceRow(a.Provenance))
+	}
+	return all
+}
+
+func markOf(style Style) string {
+	return map[Style]string{Good: MarkGood, Warn: MarkWarn, Bad: MarkBad, Plain: MarkNone}[style]
+}
+
+// evidence prints a line for each record.
+func (v skillView) evidence() {
+	for i, r := range records(v.a) {
+		if i == 0 {
+			v.p.Heading(evidenceHeading)
+		}
+		v.p.Wrap(r.style.Of(fmt.Sprintf("  %s %-12s", markOf(r.style), r.label)), Plain.Of(r.text))
+		if r.label == "review" {
+			for _, opinion := range limited(v.a.Review.Findings, maxBrief, v.verbose) {
+				v.p.FindingLine("    ", opinion.Finding)
+			}
+		}
 	}
 }
 

@@ -101,7 +101,7 @@ func verb(kind effect.Kind) string {
 func (v skillView) effects() {
 	v.p.Heading("What it can do")
 	if len(v.a.Effects) == 0 {
-		v.p.Line("  No file, program, host or secret was found in its code or instructions.")
+		v.p.Line("  %s", noEffects)
 	}
 	for _, kind := range effect.Kinds {
 		objects := objectsOf(v.a.Effects, kind)
@@ -222,7 +222,7 @@ func (v skillView) unread() {
 	if len(v.a.Unread) == 0 {
 		return
 	}
-	v.p.Heading("Not read, so nothing vouches for it")
+	v.p.Heading(unreadHeading)
 	shown := limited(v.a.Unread, maxListed, v.verbose)
 	for _, u := range shown {
 		name := u.File
@@ -236,8 +236,8 @@ func (v skillView) unread() {
 
 // asides are what does not bear on the verdict: notes, lint and the scan's reach.
 func (v skillView) asides() {
-	v.list("Notes", v.filter(func(f finding.Finding) bool { return f.Category != finding.Lint && !f.Counts() }), maxBrief)
-	lint := v.filter(func(f finding.Finding) bool { return f.Category == finding.Lint })
+	v.list("Notes", v.filter(isNote), maxBrief)
+	lint := v.filter(isLint)
 	if v.verbose {
 		v.list("Lint", lint, 0)
 	}
