@@ -164,7 +164,7 @@ func (c *Client) post(ctx context.Context, request Request) ([]byte, error) {
 		return nil, err
 	}
 	// Some gateways report an error with status 200.
-	if response.StatusCode != http.StatusOK || gjson.GetBytes(body, "error.message").Exists() {
+	if response.StatusCode != http.StatusOK || gjson.GetBytes(body, "error.message").Exists() || gjson.GetBytes(body, "error").Str != "" {
 		return nil, c.statusError(response, body)
 	}
 	return body, nil
@@ -182,7 +182,9 @@ func (c *Client) statusError(response *http.Response, body []byte) error {
 	case http.StatusNotFound:
 		remedy = "; check the model's name and the endpoint's address"
 	case http.StatusTooManyRequests:
-		remedy = "; wait for the rate limit to pass"
+		remedy = "; wait for the rate limit to pass, or check the account's spending limit"
+	case http.StatusRequestEntityTooLarge:
+		remedy = "; the request is larger than the endpoint takes"
 	}
 	return fmt.Errorf("%s: %.300s%s", response.Status, message, remedy)
 }

@@ -38,3 +38,15 @@ func TestOnlyAWholeAnswerIsAResult(t *testing.T) {
 		}
 	}
 }
+
+func TestAnswerMayBeAListOfParts(t *testing.T) {
+	scripted.Start(t, scripted.Steps(scripted.Reply{Raw: `{"choices": [{"finish_reason": "stop", "message": {"content": [
+		{"type": "text", "text": "Se"}, {"type": "thinking", "thinking": [{"type": "text", "text": "Hmm"}]}, {"type": "text", "text": "ven"}]}}]}`})).Setenv(t)
+	client, err := New("openai:magistral")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if reply, err := client.Complete(t.Context(), Request{Prompt: "Count"}); err != nil || reply.Text != "Seven" {
+		t.Errorf("got %q, %v", reply.Text, err)
+	}
+}

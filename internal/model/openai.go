@@ -7,6 +7,8 @@ import (
 	"os"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"assay/internal/evidence"
 	"assay/internal/failure"
 )
@@ -60,7 +62,10 @@ func (o openAI) encode(model string, request Request) (string, any) {
 func (openAI) decode(body []byte) (Reply, error) {
 	var completion struct {
 		Choices []struct {
-			Message      struct{ Content, Refusal string }
+			Message struct {
+				Content json.RawMessage
+				Refusal string
+			}
 			FinishReason string `json:"finish_reason"`
 		}
 		Usage struct {
@@ -80,14 +85,26 @@ func (openAI) decode(body []byte) (Reply, error) {
 		return reply, nil
 	}
 	choice := completion.Choices[0]
-	reply.Text = choice.Message.Content
+	reply.Text = contentText(gjson.ParseBytes(choice.Message.Content))
 	switch {
 	case choice.Message.Refusal != "" || choice.FinishReason == "content_filter":
 		return reply, errRefused
-	case choice.FinishReason == "length":
+	case choice.FinishReason == "length" || choice.FinishReason == "model_length":
 		return reply, errTruncated
 	case choice.FinishReason == "error":
 		return reply, fmt.Errorf("failed part of the way through its answer")
 	}
 	return reply, nil
+}
+
+// contentText reads a string, or the list of parts that some reasoning models send.
+func contentText(content gjson.Result) string {
+	if !content.IsArray() {
+		return content.Str
+	}
+	var text strings.Builder
+	for _, part := range content.Get(`#(type=="text")#.text`).Array() {
+		text.WriteString(part.Str)
+	}
+	return text.String()
 }

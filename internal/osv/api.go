@@ -2,6 +2,7 @@ package osv
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -12,6 +13,7 @@ import (
 	"time"
 
 	"github.com/hashicorp/go-retryablehttp"
+	"github.com/tidwall/gjson"
 	"golang.org/x/sync/errgroup"
 
 	"assay/internal/httpclient"
@@ -118,6 +120,9 @@ func (a *api) record(id string) (map[string]advisory, error) {
 	fetch, _ := a.records.LoadOrStore(id, sync.OnceValues(func() (map[string]advisory, error) {
 		var r record
 		err := a.call(http.MethodGet, "/v1/vulns/"+url.PathEscape(id), nil, &r)
+		if err == nil && r.ID == "" {
+			err = fmt.Errorf("the server gave an empty record for %s", id)
+		}
 		return r.advisories(), err
 	}))
 	return fetch.(func() (map[string]advisory, error))()
@@ -135,7 +140,8 @@ func (a *api) call(method, path string, body []byte, answer any) error {
 	}
 	defer response.Body.Close()
 	if response.StatusCode != http.StatusOK {
-		return fmt.Errorf("%s answered %s", path, response.Status)
+		reason, _ := io.ReadAll(io.LimitReader(response.Body, 4<<10)) // the status says enough without it
+		return errors.New(strings.TrimSpace(fmt.Sprintf("%s answered %s %.300s", path, response.Status, gjson.GetBytes(reason, "message").Str)))
 	}
 	if err := json.NewDecoder(io.LimitReader(response.Body, maxRecordBytes)).Decode(answer); err != nil {
 		return fmt.Errorf("the answer from %s is not OSV's JSON: %w", path, err)

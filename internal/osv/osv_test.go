@@ -96,8 +96,9 @@ func TestOnlineBatchesPagesRetriesAndRemembers(t *testing.T) {
 }
 
 func TestOnlineTakesNoBadAnswerForAClearOne(t *testing.T) {
-	for _, answer := range []string{`<html>`, `{}`, `{"results":[{"next_page_token":"again"}]}`, `{"results":[{"vulns":[{"id":"gone"}]}]}`} {
+	for _, answer := range []string{`<html>`, `{}`, `{"results":[{"next_page_token":"again"}]}`, `{"results":[{"vulns":[{"id":"gone"}]}]}`, `{"results":[{"vulns":[{"id":"empty"}]}]}`} {
 		mux := http.NewServeMux()
+		mux.HandleFunc("GET /v1/vulns/empty", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "{}") })
 		mux.HandleFunc("POST /", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, answer) })
 		server := httptest.NewServer(mux)
 		db := Online(server.URL)

@@ -106,6 +106,9 @@ func (b *indexBuilder) addExport(path string, count *Count) error {
 		return fmt.Errorf("no usable export for %s: %w", count.Ecosystem, err)
 	}
 	defer export.Close()
+	if len(export.File) == 0 {
+		return fmt.Errorf("the export for %s is empty", count.Ecosystem)
+	}
 	for _, file := range export.File {
 		if !strings.HasSuffix(file.Name, ".json") {
 			continue
