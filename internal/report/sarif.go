@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
@@ -47,6 +48,9 @@ type sarifRun struct {
 			Rules   []sarifRule `json:"rules"`
 		} `json:"driver"`
 	} `json:"tool"`
+	Automation struct {
+		ID string `json:"id"`
+	} `json:"automationDetails,omitzero"`
 	ColumnKind string        `json:"columnKind"`
 	Results    []sarifResult `json:"results"`
 }
@@ -58,8 +62,8 @@ type sarifText struct {
 type sarifRule struct {
 	ID               string    `json:"id"`
 	ShortDescription sarifText `json:"shortDescription"`
-	FullDescription  sarifText `json:"fullDescription,omitzero"`
-	Help             sarifText `json:"help,omitzero"`
+	FullDescription  sarifText `json:"fullDescription"`
+	Help             sarifText `json:"help"`
 	Configuration    struct {
 		Level string `json:"level"`
 	} `json:"defaultConfiguration"`
@@ -112,7 +116,30 @@ func writeSARIF(w io.Writer, r evidence.Report, options Options) error {
 	}
 	encoder := json.NewEncoder(w)
 	encoder.SetIndent("", "  ")
-	return encoder.Encode(sarifLog{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []sarifRun{b.run}})
+	return encoder.Encode(sarifLog{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", splitRun(b.run)})
+}
+
+// maxSARIFResults is the most that GitHub takes in one run. It rejects a file with more.
+const maxSARIFResults = 25_000
+
+// splitRun spreads too many results over several runs, the gravest first.
+func splitRun(whole sarifRun) (runs []sarifRun) {
+	if len(whole.Results) <= maxSARIFResults {
+		return []sarifRun{whole}
+	}
+	levels := []string{"error", "warning", "note"}
+	slices.SortStableFunc(whole.Results, func(a, b sarifResult) int {
+		return slices.Index(levels, a.Level) - slices.Index(levels, b.Level)
+	})
+	for results := range slices.Chunk(whole.Results, maxSARIFResults) {
+		run := whole
+		if run.Results = results; len(runs) > 0 {
+			// Runs of one tool need categories of their own.
+			run.Automation.ID = fmt.Sprintf("assay-part-%d/", len(runs)+1)
+		}
+		runs = append(runs, run)
+	}
+	return runs
 }
 
 type sarifBuilder struct {
@@ -152,7 +179,7 @@ func (b *sarifBuilder) index(f finding.Finding) int {
 	if i := slices.IndexFunc(b.known, func(r finding.Rule) bool { return r.ID == f.Rule }); i >= 0 {
 		rule = b.known[i]
 	}
-	described := sarifRule{ID: rule.ID, ShortDescription: sarifText{rule.Title}, FullDescription: sarifText{rule.Why}, Help: sarifText{rule.Fix}}
+	described := sarifRule{ID: rule.ID, ShortDescription: sarifText{rule.Title}, FullDescription: sarifText{cmp.Or(rule.Why, rule.Title)}, Help: sarifText{cmp.Or(rule.Fix, rule.Title)}}
 	described.Configuration.Level = sarifLevel(rule.Severity)
 	described.Properties.Tags = strings.Fields(string(rule.Category) + " " + rule.Taxonomy)
 	if rule.Category != finding.Lint {
