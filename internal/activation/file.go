@@ -69,8 +69,8 @@ func (f *caseFile) errorf(at *yaml.Node, format string, args ...any) error {
 	return fmt.Errorf("%s:%d: %s", f.name, at.Line, fmt.Sprintf(format, args...))
 }
 
-// checkKeys lets other keys pass, as Tripwire does, but not a repeated key or a
-// misspelling, which would silently change what is tested.
+// checkKeys lets other keys pass, as Tripwire does, but not a misspelling,
+// which would silently change what is tested.
 func (f *caseFile) checkKeys(mapping *yaml.Node, known ...string) error {
 	if mapping.Alias != nil {
 		mapping = mapping.Alias
@@ -78,13 +78,9 @@ func (f *caseFile) checkKeys(mapping *yaml.Node, known ...string) error {
 	if mapping.Kind != yaml.MappingNode {
 		return f.errorf(mapping, "expected keys and values, such as \"%s: ...\"", known[0])
 	}
-	seen := map[string]bool{}
 	for pair := range slices.Chunk(mapping.Content, 2) {
 		key := pair[0].Value
-		if seen[key] {
-			return f.errorf(pair[0], "the key %q is repeated", key)
-		}
-		if seen[key] = true; slices.Contains(known, key) {
+		if slices.Contains(known, key) {
 			continue
 		}
 		for _, want := range known {
@@ -105,8 +101,5 @@ func (f *caseFile) decode(item *yaml.Node, out any, known ...string) error {
 	if err := f.checkKeys(item, known...); err != nil {
 		return err
 	}
-	if err := item.Decode(out); err != nil {
-		return fmt.Errorf("%s: %w", f.name, err)
-	}
-	return nil
+	return textfile.DecodeNode(f.name, item, out)
 }

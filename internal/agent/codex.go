@@ -1,7 +1,6 @@
 package agent
 
 import (
-	"bytes"
 	"cmp"
 	"io/fs"
 	"os"
@@ -9,11 +8,12 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/BurntSushi/toml"
+	"github.com/pelletier/go-toml/v2"
 	"github.com/tidwall/gjson"
 
 	"assay/internal/evidence"
 	"assay/internal/failure"
+	"assay/internal/textfile"
 )
 
 func codex() adapter {
@@ -31,7 +31,7 @@ type codexProvider struct {
 	Name    string            `toml:"name"`
 	BaseURL string            `toml:"base_url,omitempty"`
 	Key     string            `toml:"env_key,omitempty"`
-	Query   map[string]string `toml:"query_params,omitempty"`
+	Query   map[string]string `toml:"query_params,omitempty,inline"`
 	Login   bool              `toml:"requires_openai_auth"`
 	// Without these, a dead server is retried for minutes.
 	RequestRetries int `toml:"request_max_retries"`
@@ -60,7 +60,8 @@ func launchCodex(s session) (launch, error) {
 		Account   string                   `toml:"chatgpt_base_url"`
 		Providers map[string]codexProvider `toml:"model_providers"`
 	}
-	_, _ = toml.DecodeFile(filepath.Join(user, "config.toml"), &settings) // missing or broken settings read as empty
+	saved, _ := os.ReadFile(filepath.Join(user, "config.toml"))
+	_ = toml.Unmarshal([]byte(textfile.Decode(saved)), &settings) // missing or broken settings read as empty
 	l := launch{
 		args:  []string{"exec", "--json", "--skip-git-repo-check"},
 		env:   []string{"CODEX_HOME=" + s.state},
@@ -98,7 +99,7 @@ func launchCodex(s session) (launch, error) {
 		}
 	}
 	table, err := toml.Marshal(provider)
-	l.files = map[string]string{"config.toml": codexConfig + string(bytes.ReplaceAll(table, []byte("[query_params]"), []byte("[model_providers.assay.query_params]")))}
+	l.files = map[string]string{"config.toml": codexConfig + string(table)}
 	return l, err
 }
 

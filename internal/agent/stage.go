@@ -126,8 +126,10 @@ func forbidsImplicitUse(b *skill.Bundle) bool {
 			Implicit *bool `yaml:"allow_implicit_invocation"`
 		}
 	}
+	var document yaml.Node
 	file := b.File(codexSettings)
-	return file != nil && yaml.Load([]byte(textfile.Decode(file.Data)), &settings) == nil &&
+	return file != nil && textfile.DecodeYAML(codexSettings, file.Data, &document) == nil &&
+		textfile.DecodeNode(codexSettings, &document, &settings) == nil &&
 		settings.Policy.Implicit != nil && !*settings.Policy.Implicit
 }
 

@@ -71,6 +71,9 @@ func (l *List) UnmarshalYAML(node *yaml.Node) error {
 		*l = List{node.Value}
 		return nil
 	}
+	if node.Kind != yaml.SequenceNode || slices.ContainsFunc(node.Content, func(item *yaml.Node) bool { return item.Kind != yaml.ScalarNode }) {
+		return fmt.Errorf("line %d: expected a name, or a list of names", node.Line)
+	}
 	return node.Decode((*[]string)(l))
 }
 
@@ -87,6 +90,8 @@ var (
 	agents  = []string{"claude", "codex", "gemini", "opencode"}
 	presets = []string{"assay:recommended", "tripwire:recommended", Strict}
 )
+
+const maxWarnings = 20
 
 // Strict is the preset that makes every lint warning an error.
 const Strict = "assay:strict"
@@ -112,12 +117,12 @@ func Parse(name string, data []byte) (Config, error) {
 		key := pair[0]
 		c.AgentSet = c.AgentSet || key.Value == "agent"
 		c.ModelSet = c.ModelSet || key.Value == "model"
-		if !slices.Contains(keys, key.Value) {
+		if !slices.Contains(keys, key.Value) && len(c.Warnings) < maxWarnings {
 			c.Warnings = append(c.Warnings, fmt.Sprintf("%s:%d: ignoring the unknown key %q; the keys are %s", name, key.Line, key.Value, strings.Join(keys, ", ")))
 		}
 	}
-	if err := root.Decode(&c); err != nil {
-		return Default(), fmt.Errorf("%s: %w", name, err)
+	if err := textfile.DecodeNode(name, &root, &c); err != nil {
+		return Default(), err
 	}
 	if err := c.validate(); err != nil {
 		return Default(), fmt.Errorf("%s: %w", name, err)

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/BurntSushi/toml"
+	"github.com/pelletier/go-toml/v2"
 	"github.com/tidwall/gjson"
 	"go.yaml.in/yaml/v4"
 )
@@ -259,7 +259,7 @@ func matchIgnoringSpace(text string, offset int, value string) (end int, same bo
 func (x *extractor) toml(at Span, in setting) {
 	text := at.String()
 	var tree any
-	// The parser recurses on brackets and is quadratic in dotted keys, and each string is searched for.
+	// The parser is quadratic in keys, and each string is searched for.
 	if len(text) > maxTreeSize/16 || strings.Count(text, "[")+strings.Count(text, "{")+strings.Count(text, ".") > 2000 || toml.Unmarshal([]byte(text), &tree) != nil {
 		x.dataLines(at, in)
 		return
@@ -286,10 +286,6 @@ func tomlEntry(source Span, key string, value any) entry {
 	case map[string]any:
 		for _, name := range slices.Sorted(maps.Keys(value)) {
 			e.children = append(e.children, tomlEntry(source, name, value[name]))
-		}
-	case []map[string]any:
-		for _, item := range value {
-			e.children = append(e.children, tomlEntry(source, "", item))
 		}
 	case []any:
 		for _, item := range value {

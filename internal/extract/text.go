@@ -23,6 +23,8 @@ type Text struct {
 	sameLines  bool
 	shifts     []shift // set if the text was folded from its origin
 	lineStarts []int
+	// characterMarks counts the characters before each multiple of markSpacing.
+	characterMarks []int
 }
 
 // All returns the span of the whole text.
@@ -53,6 +55,36 @@ func (t *Text) line(offset int) (index, start, end int) {
 	}
 	next, _ := slices.BinarySearch(t.lineStarts, offset+1)
 	return next - 1, t.lineStarts[next-1], t.lineStarts[next] - 1
+}
+
+const markSpacing = 1024
+
+// characters counts those between two offsets, at a cost that does not grow
+// with the distance: a minified file is one line with very many locations.
+func (t *Text) characters(start, end int) int {
+	if end-start <= markSpacing {
+		return countCharacters(t.Body[start:end])
+	}
+	if t.characterMarks == nil {
+		t.characterMarks = make([]int, len(t.Body)/markSpacing+1)
+		for i := 1; i < len(t.characterMarks); i++ {
+			t.characterMarks[i] = t.characterMarks[i-1] + countCharacters(t.Body[(i-1)*markSpacing:i*markSpacing])
+		}
+	}
+	before := func(offset int) int {
+		return t.characterMarks[offset/markSpacing] + countCharacters(t.Body[offset-offset%markSpacing:offset])
+	}
+	return before(end) - before(start)
+}
+
+// countCharacters counts first bytes, so the text may be cut inside a character.
+func countCharacters(text string) (count int) {
+	for i := range len(text) {
+		if utf8.RuneStart(text[i]) {
+			count++
+		}
+	}
+	return count
 }
 
 // Span is a run of bytes in a text.
@@ -140,7 +172,7 @@ func (s Span) Location() finding.Location {
 	for to < end && !utf8.RuneStart(body[to]) {
 		to++
 	}
-	first := utf8.RuneCountInString(body[start:from]) + 1
+	first := s.Text.characters(start, from) + 1
 	column := first + utf8.RuneCountInString(body[from:s.Start])
 	return finding.Location{
 		File: s.Text.File, Line: index + 1, Column: column,

@@ -88,7 +88,7 @@ func (set Effects) MarshalYAML() (any, error) {
 // UnmarshalYAML implements yaml.Unmarshaler.
 func (set *Effects) UnmarshalYAML(node *yaml.Node) error {
 	var lines []string
-	err := node.Decode(&lines)
+	err := textfile.DecodeNode("effects", node, &lines)
 	for _, line := range lines {
 		kind, object, _ := strings.Cut(line, " ")
 		*set = append(*set, effect.Effect{Kind: effect.Kind(kind), Object: object})
@@ -137,7 +137,7 @@ func Parse(name string, data []byte) (*Lock, error) {
 	if strings.TrimSpace(text) == "" {
 		return &l, nil
 	}
-	if err := yaml.Load([]byte(text), &l, yaml.WithKnownFields()); err != nil || l.Version != Version {
+	if err := textfile.DecodeYAML(name, data, &l); err != nil || l.Version != Version {
 		return nil, explain(name, []byte(text), l.Version, err)
 	}
 	for key, entry := range l.Skills {
@@ -153,15 +153,11 @@ func explain(name string, text []byte, version int, err error) error {
 		line := 1 + bytes.Count(text[:at[0]], []byte("\n"))
 		return fmt.Errorf("%s:%d: a merge conflict is unresolved; keep either side, then run `assay gate` to see what needs approving again", name, line)
 	}
-	var top struct{ Version int }
-	if yaml.Unmarshal(text, &top) == nil {
-		version = top.Version
-	}
 	switch {
 	case version > Version:
 		return fmt.Errorf("%s was written by a newer Assay (format %d); upgrade to read it", name, version)
 	case err != nil:
-		return fmt.Errorf("%s is damaged; restore it from version control: %w", name, err)
+		return fmt.Errorf("%w\nthe lock is damaged; restore it from version control", err)
 	}
 	return fmt.Errorf("%s does not start with \"version: %d\"; restore it from version control", name, Version)
 }

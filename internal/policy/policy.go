@@ -136,6 +136,9 @@ func (r *reader) signers(n *yaml.Node, dir string) []Signer {
 	signers := make([]Signer, len(n.Content))
 	for i, item := range n.Content {
 		r.mapping(item, "a signer", known, func(_, _ *yaml.Node) {})
+		if r.err != nil {
+			return nil
+		}
 		err := item.Decode(&signers[i])
 		if err == nil {
 			err = errors.Unwrap(ResolveSigners(signers[i:i+1], dir))

@@ -123,6 +123,9 @@ func read[T any](path string) (T, error) {
 	if stored.Version > Version {
 		return stored.Record, fmt.Errorf("%s was written by a newer Assay (format %d); upgrade to read it", path, stored.Version)
 	}
+	if err == nil && stored.Version == 0 {
+		err = errors.New("it has no format version")
+	}
 	if err != nil {
 		return stored.Record, fmt.Errorf("stored evidence %s is damaged; delete it and run the command that made it again: %w", path, err)
 	}

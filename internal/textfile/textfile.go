@@ -4,14 +4,12 @@ package textfile
 
 import (
 	"bytes"
-	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/natefinch/atomic"
-	"go.yaml.in/yaml/v4"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -24,21 +22,6 @@ func Decode(data []byte) string {
 		data, _, _ = transform.Bytes(transform.Chain(unicode.BOMOverride(transform.Nop), unicode.UTF8.NewDecoder()), data)
 	}
 	return strings.ReplaceAll(string(data), "\r\n", "\n")
-}
-
-// DecodeYAML fills out from the YAML file called name. An unknown key is an
-// error with its line, and an empty file leaves out as it was.
-func DecodeYAML(name string, data []byte, out any) error {
-	text := []byte(Decode(data))
-	var documents []yaml.Node
-	err := yaml.Load(text, &documents, yaml.WithAllDocuments())
-	if err == nil && len(documents) > 0 {
-		err = yaml.Load(text, out, yaml.WithKnownFields())
-	}
-	if err != nil {
-		return fmt.Errorf("%s: %w", name, err)
-	}
-	return nil
 }
 
 // Write replaces the file at path, or leaves it as it was. An existing file
