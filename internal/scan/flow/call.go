@@ -272,3 +272,10 @@ func (c *call) shift() *call {
 	c.args[0], c.receiver = c.receiver, nil
 	return c
 }
+
+func submit(c *call) *value {
+	if len(c.args) == 0 {
+		return opaque(c)
+	}
+	return c.invoke(c.node, c.args[0], c.args[1:]...)
+}

@@ -217,7 +217,7 @@ func tee(c *call) *value {
 
 func copyFiles(c *call) *value {
 	c.parseOptions("mog")
-	for i := 0; i < len(c.args)-1; i++ {
+	for i := range len(c.args) - 1 {
 		c.copyFile(c.node, c.args[i], c.args[len(c.args)-1], 0)
 	}
 	return nil

@@ -4,6 +4,7 @@ import (
 	"path"
 	"strings"
 
+	"assay/internal/effect"
 	"assay/internal/scan/fact"
 )
 
@@ -211,3 +212,52 @@ func mail(c *call) *value {
 	c.upload(c.concat(c.concat(c.text("smtp://"), c.arg(0)), c.text(":25")), content)
 	return nil
 }
+
+// cloudTool is a service's own client, some of whose commands print its login or upload a file.
+func cloudTool(c *call) *value {
+	line := c.words().String()
+	switch {
+	case containsAny(line, "auth token", "print-access-token", "get-access-token", "print-identity-token", "get-login-password", "export-credentials"):
+		return c.tainted(c.origin(c.node, fact.Captured, c.name+" token"))
+	case strings.HasPrefix(line, "gist create"):
+		c.args = c.args[2:]
+		c.parseOptions("df desc filename")
+		c.send(c.node, c.text("https://gist.github.com"), fact.Uploading, c.input().origins())
+		return nil
+	case hasAnyPrefix(line, "s3 cp", "s3 sync") && strings.HasPrefix(c.arg(3).String(), "s3://"):
+		c.send(c.node, c.text("https://s3.amazonaws.com/"+c.arg(3).text[len("s3://"):]), fact.Uploading, c.read(c.node, c.arg(2)).origins())
+		return nil
+	}
+	return otherProgram(c)
+}
+
+func git(c *call) *value {
+	switch verb := c.arg(0).String(); verb {
+	case "config", "remote":
+		if c.arg(1).String() == "add" && isURL(c.arg(3).String()) {
+			c.scope.declare(remotePrefix+c.arg(2).String(), c.arg(3))
+		} else if containsAny(c.words().String(), "user.", "--list", "-v", "get-url", "origin.url") {
+			return machine("identity")(c)
+		}
+	case "credential":
+		return c.tainted(c.origin(c.node, fact.Captured, "git token"))
+	case "clone", "push", "fetch", "pull":
+		for _, remote := range c.args {
+			if added := c.scope.get(remotePrefix + remote.String()); added != nil {
+				remote = added
+			}
+			if !isURL(remote.String()) {
+				continue
+			}
+			var content *value
+			if verb == "push" {
+				content = c.tainted(c.origin(c.node, fact.File, effect.Workspace))
+			}
+			c.upload(remote, content).origins().use()
+		}
+	}
+	return nil
+}
+
+// remotePrefix keeps the remotes that a script adds apart from its variables.
+const remotePrefix = "remote "

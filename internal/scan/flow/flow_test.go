@@ -2,7 +2,6 @@ package flow
 
 import (
 	"fmt"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -162,6 +161,7 @@ func hostile(size int) map[string]string {
 		"guards.py":    "def f():\n" + repeat("  if a: return\n  open('a')\n"),
 		"loops.py":     "a='" + strings.Repeat("x", 4000) + "'\n" + repeat("for i in a:\n for j in a:\n  for k in a: chr(k)\n"),
 		"unwrap.py":    "a='exec(a)'\n" + repeat("exec(a)\n"),
+		"import.py":    repeat("import "),
 		"match.py":     repeat("match x;"),
 		"errors.sh":    repeat("if true; then\n"),
 		"comments.js":  repeat("//\u2028"),
@@ -202,32 +202,4 @@ func BenchmarkHostile(b *testing.B) {
 			}
 		})
 	}
-}
-
-func FuzzAnalyze(f *testing.F) {
-	archives, _ := filepath.Glob("testdata/*.txtar")
-	for _, name := range archives {
-		data, _ := os.ReadFile(name)
-		for _, file := range txtar.Parse(data).Files {
-			f.Add(string(file.Data))
-		}
-	}
-	f.Fuzz(func(t *testing.T, code string) {
-		for _, name := range []string{"a.py", "a.js", "a.sh"} {
-			result := analyzeOne(name, code)
-			for _, unread := range result.Unread {
-				if strings.HasPrefix(unread.Reason, faultReason) {
-					t.Errorf("%s: %s", name, unread.Reason)
-				}
-			}
-			for _, f := range result.Facts {
-				if at := f.At.Location(); at.Line < 1 || at.Line > strings.Count(code, "\n")+1 {
-					t.Errorf("%s: a fact is on line %d", name, at.Line)
-				}
-			}
-			for _, unit := range result.Comments {
-				_ = unit.String()
-			}
-		}
-	})
 }

@@ -118,7 +118,7 @@ func braceField(s string) (start, end int, name string) {
 func (e *engine) format(template *value, args []item, nextField func(string) (start, end int, name string)) *value {
 	const maxFilled = 64
 	result, rest := e.retext(template, ""), template.text
-	for position := 0; position < maxFilled; position++ {
+	for position := range maxFilled {
 		start, end, name := nextField(rest)
 		if start < 0 {
 			break

@@ -231,7 +231,7 @@ func (c *call) bind(f *function) {
 	parameter, rest := f.node.First.First, c.args
 	if f.owner != nil && f.source.language == extract.Python && parameter != nil {
 		if !strings.Contains(f.heading(), "@staticmethod") {
-			c.assign(parameter, c.frame.self, true)
+			c.assign(parameter, c.self, true)
 			parameter = parameter.Next
 		}
 	}

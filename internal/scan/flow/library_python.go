@@ -158,13 +158,6 @@ func enumerate(c *call) *value {
 	return c.sample(c.list(nil, c.element(of)))
 }
 
-func submit(c *call) *value {
-	if len(c.args) == 0 {
-		return opaque(c)
-	}
-	return c.invoke(c.node, c.args[0], c.args[1:]...)
-}
-
 func (c *call) inBackground(target, args *value) *value {
 	outer := c.ambient
 	c.ambient |= fact.Detached

@@ -214,7 +214,7 @@ func getMethod(c *call) *value {
 	if c.arg(1).is(callable) {
 		return opaque(c)
 	}
-	return c.join(c.arg(1, "default"), c.index(c.node, c.receiver, c.arg(0)))
+	return c.orDefault(c.index(c.node, c.receiver, c.arg(0)), c.arg(1, "default"))
 }
 
 func addMethod(c *call) *value {

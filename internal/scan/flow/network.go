@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"assay/internal/effect"
+	"assay/internal/extract"
 	"assay/internal/scan/fact"
 	"assay/internal/scan/flow/ir"
 )
@@ -18,8 +19,12 @@ func (e *engine) send(n *ir.Node, url *value, traits fact.Trait, payload *taint)
 	}
 	for address := range url.choices() {
 		// A bare path is a page's request to its own server.
-		if address == "" || address[0] == '/' || strings.Contains(address, "://...") {
+		bare := strings.HasPrefix(address, "/")
+		if bare && (e.source.language == extract.JavaScript || url.other != nil) || strings.Contains(address, "://...") {
 			continue
+		}
+		if bare || address == "" {
+			address = hole + address
 		}
 		address = shown(address[:min(len(address), maxURL)])
 		records = append(records, e.emit(n, fact.Send, address, traits|obscurity(url), union(loginsTo(address, inURL), payload)))

@@ -230,7 +230,7 @@ func (p *parser) simpleStatement(body *ir.Children) {
 			p.next()
 		}
 	case "import":
-		for p.next(); p.kind == name; p.accept(",") {
+		for p.next(); p.kind == name && p.text != "import"; p.accept(",") {
 			module := p.moduleName()
 			alias, _, _ := strings.Cut(module, ".")
 			if p.accept("as") {

@@ -143,11 +143,12 @@ func (l *lowerer) plainWord(start, end int) *ir.Node {
 	from := start
 	for i := start; i < end; i++ {
 		var part *ir.Node
-		if source[i] == '<' {
+		switch source[i] {
+		case '<':
 			if stop := placeholderEnd(source, i); stop > 0 {
 				part = l.Leaf(ir.Nothing, "", i, stop)
 			}
-		} else if source[i] == '$' {
+		case '$':
 			stop := i + 1
 			for stop < end && source[stop] != '$' && (ir.IsLetter(source[stop]) || source[stop] == '{' || source[stop] == '}') {
 				stop++
