@@ -186,9 +186,9 @@ func TestLimitsFailClosed(t *testing.T) {
 			t.Errorf("%s: the last line was neither read nor reported as unread", name)
 		}
 	}
-	for name, code := range map[string]string{"a.py": "x = " + strings.Repeat("[", 5000), "a.js": strings.Repeat("(", 5000), "a.sh": strings.Repeat("$(", 50000)} {
+	for name, code := range map[string]string{"a.py": "x = " + strings.Repeat("[", 5000), "a.js": strings.Repeat("(", 5000), "a.sh": strings.Repeat("$(", 50000), "b.sh": strings.Repeat("a", 5<<20)} {
 		if len(analyzeOne(name, code).Unread) == 0 {
-			t.Errorf("%s: deep nesting is not unread", name)
+			t.Errorf("%s: what is past a limit is not unread", name)
 		}
 	}
 }

@@ -33,8 +33,10 @@ type lowerer struct {
 // Parse never fails: it splits into words what is not shell, and counts that in b.Errors.
 func Parse(b *ir.Builder, source string) *ir.Node {
 	b.Begin()
-	cut := len(source) > maxSource
-	source = source[:min(len(source), maxSource)]
+	if len(source) > maxSource {
+		source = source[:maxSource]
+		defer func() { b.Exceeded = true }()
+	}
 	var body ir.Children
 	l := lowerer{Builder: b, source: source}
 	if isPlain(source) {
@@ -55,7 +57,6 @@ func Parse(b *ir.Builder, source string) *ir.Node {
 		l.lineByLine(&body, done, offset)
 		offset++
 	}
-	b.Exceeded = b.Exceeded || cut
 	return b.Parent(ir.Block, 0, len(source), body)
 }
 
