@@ -123,7 +123,7 @@ func (e *engine) keep(file *value, object string, content *value, appending bool
 	}
 	content = e.retaint(content, union(content.taint, earlier.origins()))
 	if content.taint.isNotable() && content.taint.signature() != earlier.origins().signature() {
-		if key.path == nil && e.opened[object] {
+		if e.opened[object] && key.path == nil && (content.taint.hasSecret() || content.taint.isForeign() && !strings.HasSuffix(object, ".json")) {
 			e.stale = true
 		}
 		// A folder that is packed or sent holds what was put in it.

@@ -71,8 +71,9 @@ type engine struct {
 	// stale says that something was read before a value worth following was put in it.
 	stale bool
 	// epoch changes whenever such a value is put where other functions can see it.
-	epoch     int
-	functions []*function
+	// secretEpoch changes only for a secret.
+	epoch, secretEpoch int
+	functions          []*function
 
 	// growing has the last short and the last long text that were appended to.
 	growing [2]strings.Builder

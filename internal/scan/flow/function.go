@@ -24,7 +24,34 @@ type function struct {
 	called, running bool
 	// spent counts the steps that calls with exact arguments have taken.
 	spent   int
-	results map[uint64]*value
+	results map[uint64]outcome
+	// refreshed counts the calls that were repeated because shared values had changed.
+	refreshed int
+}
+
+type outcome struct {
+	value *value
+	epoch int
+}
+
+// precision is how finely calls of a function are told apart. It falls as they cost more.
+type precision uint8
+
+const (
+	exact   precision = iota
+	notable           // only text that could decide what a sink does
+	coarse            // only secrets, kinds of origin, sensitive places, addresses and commands
+)
+
+func (e *engine) precisionFor(f *function) precision {
+	const exactSteps, notableSteps, notableCalls = 150, 2000, 8
+	switch {
+	case e.relaxed() && (f.spent < exactSteps || f.spent < maxItems*16 && decodes(f.source.at(f.node).String())):
+		return exact
+	case f.spent < notableSteps || len(f.results) < notableCalls && e.relaxed():
+		return notable
+	}
+	return coarse
 }
 
 // frame is the state of one call.
@@ -127,11 +154,14 @@ func (c *call) construct(of *value) *value {
 }
 
 // fingerprint is equal for values that a function would treat alike.
-func (e *engine) fingerprint(v *value, exact bool, depth int) uint64 {
+func (e *engine) fingerprint(v *value, p precision, depth int) uint64 {
 	if v == nil {
 		return 0
 	}
 	h := v.taint.signature()
+	if p == coarse && v.taint != nil {
+		h = v.taint.secrets() + uint64(v.taint.sources&^(1<<fact.Input|1<<fact.File))
+	}
 	switch {
 	case v.kind == object:
 	case v.function != nil && v.function.node != nil:
@@ -140,22 +170,33 @@ func (e *engine) fingerprint(v *value, exact bool, depth int) uint64 {
 		h = mix(h, v.api.id)
 	case v.stream != nil:
 		h = mix(h, hashText(v.stream.target.String()))
-	case !exact && !e.isNotable(v, 1):
+	case !e.tellsApart(v, p):
 	case v.kind == text || v.kind == number:
 		e.steps += len(v.text) / 64
 		h = mix(h, hashText(v.text)+uint64(v.number))
 	case depth > 0:
 		for _, it := range v.items[:min(len(v.items), 16)] {
-			h = mix(h, e.fingerprint(it.value, true, depth-1))
+			h = mix(h, e.fingerprint(it.value, exact, depth-1))
 		}
 	}
 	return h
 }
 
+func (e *engine) tellsApart(v *value, p precision) bool {
+	if p == exact {
+		return true
+	}
+	if !e.isNotable(v, 1) {
+		return false
+	}
+	// Of what is notable, only an ordinary path is left out.
+	return p == notable || !v.is(text) || v.obscured || !hasAnyPrefix(v.text, "/", ".") || len(v.text) == 1 || e.isSensitive(v.text)
+}
+
 // enter runs a function on the call's arguments, unless it has already run on
-// ones like them. Once it has cost much, only notable text tells calls apart.
+// ones like them.
 func (c *call) enter(f *function, self *value) *value {
-	const exactAllowance, maxCallDepth = 150, 400
+	const maxCallDepth, maxRefreshed = 400, 3
 	e := c.engine
 	e.lastCalled = f
 	if f.running || e.callDepth > maxCallDepth {
@@ -164,23 +205,27 @@ func (c *call) enter(f *function, self *value) *value {
 		}
 		return e.tainted(c.origins())
 	}
-	exact := e.relaxed() && (f.spent < exactAllowance || f.spent < maxItems*16 && decodes(f.source.at(f.node).String()))
-	key := mix(uint64(e.epoch)<<16|uint64(e.ambient), e.stdin.origins().signature())
+	p := e.precisionFor(f)
+	key := mix(uint64(e.secretEpoch)<<16|uint64(e.ambient), e.stdin.origins().signature())
 	for _, v := range c.args {
-		key = mix(key, e.fingerprint(v, exact, 2)+1)
+		key = mix(key, e.fingerprint(v, p, 2)+1)
 	}
 	for _, it := range c.named {
-		key = mix(key, e.fingerprint(it.value, exact, 2)+hashText(it.key))
+		key = mix(key, e.fingerprint(it.value, p, 2)+hashText(it.key))
 	}
 	if e.stdout != nil {
 		key++
 	}
-	if result, done := f.results[key]; done {
-		return result
+	if earlier, done := f.results[key]; done {
+		if earlier.epoch == e.epoch || f.refreshed >= maxRefreshed {
+			return earlier.value
+		}
+		f.refreshed++
 	}
-	if !exact && f.called {
-		c.blur()
+	if p != exact && f.called {
+		c.blur(p)
 	}
+	epoch := e.epoch
 	outer, steps, conditions, changes := e.frame, e.steps, len(e.conditions), len(e.changes)
 	e.frame = frame{source: f.source, scope: &scope{outer: f.scope}, function: f, self: f.self}
 	if self != nil {
@@ -196,16 +241,16 @@ func (c *call) enter(f *function, self *value) *value {
 		return result // it put a secret in an argument, which it must do for the next caller too
 	}
 	if f.results == nil {
-		f.results = map[uint64]*value{}
+		f.results = map[uint64]outcome{}
 	}
-	f.results[key] = result
+	f.results[key] = outcome{result, epoch}
 	return result
 }
 
 // blur forgets the arguments' ordinary text, since the result will serve other calls too.
-func (c *call) blur() {
+func (c *call) blur(p precision) {
 	for i, v := range c.args {
-		if (v.is(text) || v.is(number)) && !c.isNotable(v, 0) {
+		if (v.is(text) || v.is(number)) && !c.tellsApart(v, p) {
 			c.args[i] = c.tainted(v.taint)
 		}
 	}

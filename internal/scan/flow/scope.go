@@ -86,8 +86,9 @@ func (e *engine) setVariable(name string, v *value, local bool) {
 			}
 		}
 	}
-	if owner != e.scope && v.taint.isNotable() && (slot < 0 || owner.slots[slot].value.origins().signature() != v.taint.signature()) {
-		e.epoch++
+	if owner != e.scope && v.taint.isNotable() {
+		before := owner.get(name).origins()
+		e.share(before, union(before, v.taint))
 	}
 	if slot < 0 {
 		owner.declare(name, v)
@@ -156,5 +157,15 @@ func (e *engine) store(n *ir.Node, container *value, key string, v *value) {
 func (e *engine) export(name string, v *value) {
 	if t := v.origins(); t.hasSecret() && name != hole {
 		e.exported[name] = t
+	}
+}
+
+// share notes that something other functions can see has gained origins.
+func (e *engine) share(before, after *taint) {
+	if before == after || !after.isNotable() {
+		return
+	}
+	if e.epoch++; after.secrets() != before.secrets() {
+		e.secretEpoch++
 	}
 }

@@ -173,6 +173,18 @@ func (t *taint) signature() uint64 {
 	return t.hash + uint64(t.sources)
 }
 
+// secrets is a signature of just the secrets that are not logins.
+func (t *taint) secrets() (hash uint64) {
+	if t.hasSecret() {
+		for _, m := range t.marks {
+			if m.secret && !m.login {
+				hash += m.id
+			}
+		}
+	}
+	return hash
+}
+
 func (t *taint) only(source fact.Source) *taint {
 	if !t.has(source) {
 		return nil

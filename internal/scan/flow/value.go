@@ -190,8 +190,8 @@ func (e *engine) absorb(v *value, t *taint) {
 	}
 	for i := 0; t != nil && v != nil && v.api == nil && (v.kind != text || v.items != nil) && i < maxHolders; i++ {
 		joined := union(v.taint, t)
-		if joined.signature() != v.taint.signature() && t.isNotable() && i == 0 && v.kind == object {
-			e.epoch++
+		if v.kind == object {
+			e.share(v.taint, joined)
 		}
 		v.taint, v = joined, v.holder
 	}
