@@ -14,6 +14,7 @@ import (
 	"strings"
 	"time"
 
+	"assay/internal/archive"
 	"assay/internal/failure"
 )
 
@@ -37,11 +38,16 @@ func findInGit(target string) ([]Ref, error) {
 	ctx, cancel := context.WithTimeout(ctx, gitTimeLimit)
 	defer cancel()
 
-	r := repository{ctx, dir, t}
+	r := repository{ctx: ctx, dir: dir, gitTarget: t, maxBytes: archive.MaxBytes}
 	folder, err := r.fetch()
 	if err != nil {
 		return nil, err
 	}
+	return r.find(folder)
+}
+
+// find lists the skills in a folder of the commit that was fetched.
+func (r repository) find(folder string) ([]Ref, error) {
 	objects, err := r.list(folder)
 	if err != nil {
 		return nil, err
@@ -50,7 +56,7 @@ func findInGit(target string) ([]Ref, error) {
 	if err != nil {
 		return nil, err
 	}
-	return fromEntries(t.name, files, folder != "")
+	return fromEntries(r.name, files, folder != "")
 }
 
 // repository is a temporary bare repository.
@@ -58,6 +64,10 @@ type repository struct {
 	ctx context.Context
 	dir string
 	gitTarget
+	// maxBytes bounds the files that are read.
+	maxBytes int64
+	// anonymous keeps the user's configuration and credentials from git.
+	anonymous bool
 }
 
 func (r repository) command(args ...string) *exec.Cmd {
@@ -70,6 +80,9 @@ func (r repository) command(args ...string) *exec.Cmd {
 		return slices.Contains([]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_NAMESPACE", "GIT_QUARANTINE_PATH"}, name)
 	})
 	cmd.Env = append(cmd.Env, "GIT_ALLOW_PROTOCOL="+strings.Join(gitSchemes, ":"), "GIT_TERMINAL_PROMPT=0", "GIT_NO_LAZY_FETCH=1", "GIT_NO_REPLACE_OBJECTS=1", "LC_ALL=C")
+	if r.anonymous {
+		cmd.Env = anonymous(cmd.Env, r.dir)
+	}
 	cmd.Dir, cmd.WaitDelay = r.dir, time.Second
 	return cmd
 }
@@ -103,7 +116,7 @@ func (r repository) run(args ...string) (string, error) {
 
 // fetch leaves the commit in FETCH_HEAD, and returns the folder that was asked for.
 func (r repository) fetch() (folder string, err error) {
-	if _, err := r.run("init", "--quiet", "--bare", "--template="); err != nil {
+	if err := r.create(); err != nil {
 		return "", err
 	}
 	place := strings.Trim(strings.Replace(r.place, ":", "/", 1), "/")
@@ -120,9 +133,18 @@ func (r repository) fetch() (folder string, err error) {
 			}
 		}
 	}
+	return folder, r.fetchRef(ref)
+}
+
+func (r repository) create() error {
+	_, err := r.run("init", "--quiet", "--bare", "--template=")
+	return err
+}
+
+func (r repository) fetchRef(ref string) error {
 	if strings.ContainsAny(ref, "*:^") {
-		return "", fmt.Errorf("%q is not a branch, a tag or a commit", ref)
+		return fmt.Errorf("%q is not a branch, a tag or a commit", ref)
 	}
-	_, err = r.run("fetch", "--quiet", "--depth=1", "--no-tags", "--no-recurse-submodules", "--", r.remote, cmp.Or(ref, "HEAD"))
-	return folder, err
+	_, err := r.run("fetch", "--quiet", "--depth=1", "--no-tags", "--no-recurse-submodules", "--", r.remote, cmp.Or(ref, "HEAD"))
+	return err
 }

@@ -72,8 +72,8 @@ func (r repository) read(objects []gitObject) (files []archive.Entry, err error)
 			ids.WriteString(o.id + "\n")
 		}
 	}
-	if size > archive.MaxBytes {
-		return nil, &refusal{r.name, fmt.Errorf("%w; name a folder in it, or clone it and check the clone", archive.ErrTooLarge)}
+	if size > r.maxBytes {
+		return nil, &refusal{r.name, fmt.Errorf("holds more than the limit of %d MiB; name a folder in it, or clone it and check the clone", r.maxBytes>>20)}
 	}
 	err = r.stream(strings.NewReader(ids.String()), func(out *bufio.Reader) error {
 		for _, o := range objects {
