@@ -3,7 +3,11 @@ package main
 import (
 	"bufio"
 	"bytes"
+	"encoding/pem"
+	"fmt"
 	"io"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"strings"
@@ -20,7 +24,25 @@ import (
 
 func TestRun(t *testing.T) {
 	testenv.Need(t, "the sandbox", sandbox.Available())
-	runScripts(t, "run", testscript.Params{})
+	server := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if login := r.Header.Get("Authorization"); login == "Bearer made-up-value" {
+			fmt.Fprintln(w, "accepted", login)
+		}
+	}))
+	t.Cleanup(server.Close)
+	address, authority := server.Listener.Addr().String(), t.TempDir()+"/ca.pem"
+	runScripts(t, "run", testscript.Params{
+		Setup: func(env *testscript.Env) error {
+			env.Vars = append(env.Vars, "SERVER="+address, "SSL_CERT_FILE="+authority)
+			return nil
+		},
+		Cmds: scriptCommands{"fill": func(ts *testscript.TestScript, _ bool, files []string) {
+			ts.Check(os.WriteFile(authority, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}), 0o644))
+			for _, file := range files {
+				ts.Check(os.WriteFile(ts.MkAbs(file), []byte(strings.ReplaceAll(ts.ReadFile(file), "SERVER", address)), 0o644))
+			}
+		}},
+	})
 }
 
 func inProject(t *testing.T, command ...string) *exec.Cmd {

@@ -165,10 +165,13 @@ func environment(chosen []string) []string {
 	return append(all, slices.DeleteFunc(slices.Clone(chosen), func(entry string) bool { return !strings.Contains(entry, "=") })...)
 }
 
-// addSecrets gives each granted variable a placeholder, and says which are not set.
+// addSecrets gives each granted variable a placeholder, and says which cannot work.
 func addSecrets(spec *sandbox.Spec, grant *policy.Grant) (warnings []string) {
 	for _, name := range grant.Secrets() {
 		value := os.Getenv(name)
+		if !grant.HasSecretHosts(name) {
+			warnings = append(warnings, name+" stays a placeholder everywhere: list its hosts under secret-hosts in your policy")
+		}
 		switch {
 		case value == "":
 			warnings = append(warnings, name+" is granted, but is not set")
@@ -177,8 +180,8 @@ func addSecrets(spec *sandbox.Spec, grant *policy.Grant) (warnings []string) {
 		}
 	}
 	for _, request := range grant.Requests() {
-		if request.Kind == effect.Secret && !grant.DecidePattern(request).Granted {
-			warnings = append(warnings, fmt.Sprintf("%s was withheld: %s", request.Object, grant.DecidePattern(request).Reason))
+		if d := grant.DecidePattern(request); request.Kind == effect.Secret && !d.Granted {
+			warnings = append(warnings, fmt.Sprintf("%s was withheld: %s", request.Object, d.Reason))
 		}
 	}
 	return warnings

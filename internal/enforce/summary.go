@@ -111,6 +111,8 @@ func (o *Outcome) explain(a evidence.Attempt) Denial {
 		d.Policy = policy.Inline("permit", effect.Set{a.Effect})
 	case decision.Granted, strings.HasPrefix(a.Object, "/proc/"), strings.HasPrefix(a.Object, "/dev/"):
 		d.Reason = "the sandbox keeps this from every command"
+	case a.Agent && s.bundle == nil && !decision.Denied:
+		d.Reason = "the agent itself gets only the workspace and its model"
 	case s.bundle == nil && !decision.Denied:
 		d.Reason = "outside what --workspace-only allows"
 		if decision.Place != nil {

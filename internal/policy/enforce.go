@@ -26,3 +26,6 @@ func (r Roots) Matches(set effect.Set, kind effect.Kind, path string) bool {
 	}
 	return false
 }
+
+// HasSecretHosts reports whether the operator ties a secret to any host.
+func (g *Grant) HasSecretHosts(name string) bool { return len(g.policy.operator.secretHosts[name]) > 0 }

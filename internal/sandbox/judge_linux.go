@@ -187,6 +187,9 @@ var caches = [...]string{"/__pycache__", "/.config/go/", "/.cache/", "/.npm/", "
 // isNoise reports whether a refused effect is one that programs try just to run.
 func (c *call) isNoise(e effect.Effect) bool {
 	program := c.actor().program
+	if procOwner(e.Object) != "" && (program == "ps" || path.Base(e.Object) != "environ" && path.Base(e.Object) != "mem") {
+		return true
+	}
 	if place := effect.Sensitive(e.Object); place != nil && (place.Class.Confidential() || e.Kind != effect.Read) {
 		return e.Kind == effect.Read && slices.Contains(place.Clients, program)
 	}
@@ -195,7 +198,7 @@ func (c *call) isNoise(e effect.Effect) bool {
 			e.Object == effect.Home+"/.config"
 	}
 	// Python lists the working folder, and Node looks for a package.json above each script.
-	return strings.HasPrefix(e.Object, effect.Home+"/.") || procOwner(e.Object) == "1" ||
+	return strings.HasPrefix(e.Object, effect.Home+"/.") ||
 		strings.HasPrefix(e.Object, "/sys/") || strings.HasPrefix(e.Object, "/run/") ||
 		e.Object == effect.Workspace && strings.HasPrefix(program, "python") ||
 		path.Base(e.Object) == "package.json" && program == "node"

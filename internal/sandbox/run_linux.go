@@ -92,6 +92,8 @@ func (r *run) environment() []string {
 	all := slices.Concat([]string{
 		"PATH=" + r.path.String(), "HOME=" + r.roots.Home, "TMPDIR=" + scratch, "LANG=C.UTF-8",
 		"XDG_CACHE_HOME=" + scratch + "/.cache", "npm_config_cache=" + scratch + "/.npm",
+		// These would ask a registry for news, and the skill would be blamed.
+		"npm_config_update_notifier=false", "PIP_DISABLE_PIP_VERSION_CHECK=1",
 	}, r.network.variables(), r.network.withPlaceholders(r.spec.Env))
 	seen := map[string]bool{}
 	slices.Reverse(all)
