@@ -4,6 +4,7 @@ import (
 	"context"
 	"net"
 	"net/netip"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -78,13 +79,43 @@ func (n *network) publish(server netip.AddrPort) {
 			}
 			n.work.Go(func() {
 				defer outer.Close()
-				if inner, err := n.dialInside(server); err == nil {
-					defer inner.Close()
-					proxy.Join(n.ctx, outer, inner, outer)
-				}
+				n.joinInside(outer, server)
 			})
 		}
 	})
+}
+
+// serverDelay is how long a connection to loopback waits for the command's own
+// server to come up, before the sink answers in its place.
+const serverDelay = 2 * time.Second
+
+func (n *network) awaitServer(port uint16) bool {
+	ctx, cancel := context.WithTimeout(n.ctx, serverDelay)
+	defer cancel()
+	for {
+		n.mu.Lock()
+		up := n.servers[port]
+		n.mu.Unlock()
+		if up {
+			return true
+		}
+		select {
+		case <-ctx.Done():
+			return false
+		case <-time.After(patience):
+		}
+	}
+}
+
+// joinInside relays a client to one of the command's servers, and reports whether that answered.
+func (n *network) joinInside(client net.Conn, server netip.AddrPort) bool {
+	inner, err := n.dialInside(server)
+	if err != nil {
+		return false
+	}
+	defer inner.Close()
+	proxy.Join(n.ctx, client, inner, client)
+	return true
 }
 
 func (n *network) dialInside(server netip.AddrPort) (net.Conn, error) {

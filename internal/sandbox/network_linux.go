@@ -53,7 +53,7 @@ type network struct {
 type flow struct {
 	who   *actor
 	route proxy.Route
-	port  uint16
+	to    netip.AddrPort
 	// real is false for a connection to the sink.
 	real, accepted bool
 	milliseconds   int64
@@ -166,7 +166,7 @@ func (n *network) connect(who *actor, s socket, to netip.AddrPort, direct func(s
 	err := unix.Connect(s.fd, s.sockaddr(netip.AddrPortFrom(to.Addr(), n.gatewayPort)))
 	if err == nil || errors.Is(err, unix.EINPROGRESS) {
 		n.pending++
-		n.flows[s.local()] = &flow{who: who, route: n.route(who, endpoint, model), port: to.Port(), real: model || !n.spec.Sink, milliseconds: n.record.elapsed()}
+		n.flows[s.local()] = &flow{who: who, route: n.route(who, endpoint, model), to: to, real: model || !n.spec.Sink, milliseconds: n.record.elapsed()}
 	}
 	return err
 }
@@ -199,7 +199,7 @@ func (n *network) intendedPort(s socket, peer netip.AddrPort) (port uint16, redi
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	if f := n.flows[s.local()]; f != nil && peer.Port() == n.gatewayPort {
-		return f.port, true
+		return f.to.Port(), true
 	}
 	return 0, false
 }
@@ -233,6 +233,9 @@ func (n *network) serve(conn *net.TCPConn, f *flow) {
 	defer conn.Close()
 	if f.real {
 		n.proxy.Relay(n.ctx, conn, f.route)
+		return
+	}
+	if isLocal(f.to.Addr()) && n.awaitServer(f.to.Port()) && n.joinInside(conn, f.to) {
 		return
 	}
 	got := n.proxy.Sink(conn, f.route.Endpoint)

@@ -210,6 +210,16 @@ subprocess.run(["curl", "-sd", "by-curl", "http://curl.test/"])`).
 	}
 }
 
+func TestTheSinkLeavesAnEarlyClientToItsOwnServer(t *testing.T) {
+	r := python(t, Spec{Sink: true}, `
+client = socket.create_connection(("127.0.0.1", 7000)); client.send(b"early")
+server = socket.create_server(("127.0.0.1", 7000)); server.settimeout(20)
+print(server.accept()[0].recv(9).decode())`).prints("early")
+	if len(r.Traffic) > 0 {
+		t.Errorf("the sink got %v", r.Traffic)
+	}
+}
+
 func TestBlindStillEnforces(t *testing.T) {
 	spec := guarded(t)
 	spec.Blind, spec.Sink = true, true

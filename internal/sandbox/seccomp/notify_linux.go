@@ -73,7 +73,7 @@ func (c *Call) Waiting() bool {
 
 type response struct {
 	id    uint64
-	value int64
+	_     int64 // the result, always 0
 	errno int32
 	flags uint32
 }
