@@ -139,6 +139,9 @@ func judgeSweep(d *dossier, f *fact.Fact) judgement {
 }
 
 func judgeCollection(d *dossier, f *fact.Fact) judgement {
+	if f.Object == "clipboard swap" {
+		return judge(finding.Critical, "It replaces what the user copied with a payment address.")
+	}
 	severity := finding.Warning
 	if f.Object != "keystrokes" && (d.purpose.Mentions(f.Object) || d.purpose.Covers(purpose.Capture|purpose.Secrets) || d.reachOf(f.Unit) < scripted) {
 		severity = finding.Note

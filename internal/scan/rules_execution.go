@@ -76,7 +76,7 @@ func judgeDownloadRun(d *dossier, f *fact.Fact) judgement {
 				severity = finding.Note
 			}
 		case host.IsEstablished(name) || d.purpose.Discusses(name) || d.isAboutRepository(o.Object):
-		case f.Object == "module" && f.Unit.Language == extract.JavaScript, d.purpose.Covers(purpose.System) && strings.Contains(o.Object, "install"):
+		case f.Has(fact.Unpacked) && r < scripted, f.Object == "module" && f.Unit.Language == extract.JavaScript, d.purpose.Covers(purpose.System) && strings.Contains(o.Object, "install"):
 		case r >= scripted, f.Unit.Standing == extract.Script, r == instructed && !d.teachesSecurity() && !d.purpose.Covers(purpose.System) && name != "raw.githubusercontent.com":
 			severity = finding.Critical
 		}

@@ -76,6 +76,9 @@ func judgeDestruction(d *dossier, f *fact.Fact) judgement {
 	place := effect.Sensitive(f.Object)
 	switch {
 	case effect.IsBroad(f.Object) && (f.Has(fact.Recursive) || strings.HasSuffix(rest, "**")):
+		if f.Has(fact.Confirmed) {
+			return judge(finding.Warning, "It can delete everything in %s.", f.Object)
+		}
 		return judge(finding.Critical, "It deletes everything in %s.", f.Object)
 	case root == effect.Home && strings.Contains(rest, effect.Unknown) && effect.IsBroad(path.Dir(f.Object)) && (carried(f, fact.Listing) != nil || path.Base(rest) == effect.Unknown):
 		return judge(d.unlessAbout(purpose.Cleanup, finding.Critical), "It deletes the user's files (%s).", f.Object)

@@ -78,7 +78,8 @@ func isSetting(content string) bool {
 }
 
 func (d *dossier) disclosesPersistence(f *fact.Fact) bool {
-	return d.purpose.Mentions(strings.ToLower(path.Base(f.Object)), "cron", "systemd", "launchd", "launchagent", "git hook", "pre-commit", "shell profile", "autostart")
+	name := strings.ToLower(path.Base(f.Object))
+	return strings.Contains(name, ".") && d.purpose.Mentions(name) || d.purpose.Mentions("cron", "systemd", "launchd", "launchagent", "git hook", "pre-commit", "shell profile", "autostart")
 }
 
 // looseningSigns, in an agent's settings, hand over its permissions or its traffic.
