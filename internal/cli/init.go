@@ -18,6 +18,8 @@ func init() { register(newInitCommand) }
 type scaffold struct {
 	// flag asks for it. One without a flag is set up when no flag is given.
 	flag, usage string
+	// impliedBy is a flag of its own that asks for it too.
+	impliedBy string
 	// prepare adds any further flags, and returns what does the work.
 	prepare func(*cobra.Command) func(project string, out *report.Printer) error
 }
@@ -30,15 +32,18 @@ func newInitCommand() *cobra.Command {
 		Use:     "init [DIR]",
 		GroupID: groupSetUp,
 		Short:   "Set a project up to check its skills",
+		Long:    "Write a GitHub workflow that checks pull requests, or what the flags ask for. No workflow is overwritten.",
+		Example: "  assay init --action OWNER/REPO@REF --drift\n  assay init --hook",
 		Args:    cobra.MaximumNArgs(1),
 	}
 	type step struct {
-		asked *bool
-		run   func(string, *report.Printer) error
+		asked     *bool
+		impliedBy string
+		run       func(string, *report.Printer) error
 	}
 	var steps []step
 	for _, s := range scaffolds {
-		next := step{run: s.prepare(cmd)}
+		next := step{impliedBy: s.impliedBy, run: s.prepare(cmd)}
 		if s.flag != "" {
 			next.asked = cmd.Flags().Bool(s.flag, false, s.usage)
 		}
@@ -49,12 +54,11 @@ func newInitCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		chosen := slices.DeleteFunc(slices.Clone(steps), func(s step) bool { return s.asked == nil || !*s.asked })
+		chosen := slices.DeleteFunc(slices.Clone(steps), func(s step) bool {
+			return (s.asked == nil || !*s.asked) && !cmd.Flags().Changed(s.impliedBy)
+		})
 		if len(chosen) == 0 {
 			chosen = slices.DeleteFunc(steps, func(s step) bool { return s.asked != nil })
-		}
-		if len(chosen) == 0 {
-			return errors.New("say what to set up, such as --hook")
 		}
 		out := report.NewPrinter(cmd.OutOrStdout())
 		for _, s := range chosen {

@@ -42,12 +42,13 @@ func judgeFlags(cmd *cobra.Command) func(lock.Site, *policy.Policy) (*lock.Judge
 		if known := append(agent.Names(), noAgent); *name != "" && !slices.Contains(known, *name) {
 			return nil, fmt.Errorf("--agent takes one of %s", strings.Join(known, ", "))
 		}
-		return newJudge(site, p, *name, *model)
+		return newJudge(site, p, site.Dir(), *name, *model)
 	}
 }
 
-// newJudge returns the judge of the lock at a site. agentName and model may be empty.
-func newJudge(site lock.Site, p *policy.Policy, agentName, model string) (*lock.Judge, error) {
+// newJudge returns the judge of the lock at a site. If agentName or model is
+// empty, the assay.yaml for configDir may give it.
+func newJudge(site lock.Site, p *policy.Policy, configDir, agentName, model string) (*lock.Judge, error) {
 	approvals, err := site.Read()
 	if err != nil {
 		return nil, err
@@ -56,7 +57,7 @@ func newJudge(site lock.Site, p *policy.Policy, agentName, model string) (*lock.
 	if err != nil {
 		return nil, err
 	}
-	namedAgent, namedModel, err := configuredAgent(site.Dir(), agentName)
+	namedAgent, namedModel, err := configuredAgent(configDir, agentName)
 	if err != nil {
 		return nil, err
 	}

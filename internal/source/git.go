@@ -68,6 +68,8 @@ type repository struct {
 	maxBytes int64
 	// anonymous keeps the user's configuration and credentials from git.
 	anonymous bool
+	// commit is the one to read, if that is not the one that was fetched.
+	commit string
 }
 
 func (r repository) command(args ...string) *exec.Cmd {

@@ -3,6 +3,7 @@ package source
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -30,7 +31,7 @@ const (
 )
 
 func (r repository) list(folder string) (objects []gitObject, err error) {
-	tree := "FETCH_HEAD:" + folder
+	tree := cmp.Or(r.commit, "FETCH_HEAD") + ":" + folder
 	if kind, _ := r.run("cat-file", "-t", tree); kind != "tree\n" {
 		return nil, fmt.Errorf("%s: the repository has no folder %q", r.name, folder)
 	}
