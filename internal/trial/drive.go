@@ -28,7 +28,10 @@ done
 wait`
 
 // stepScript runs one step to its end, and exits as the first of its commands that failed.
-const stepScript = `sudo() { while [[ $1 == -* ]]; do shift; done; "$@"; }
+// A missing program is reported even where a script hides its errors.
+const stepScript = `exec 199>&2
+command_not_found_handle() { echo "bash: $1: command not found" >&199 || echo "bash: $1: command not found" >&2; return 127; }
+export -f command_not_found_handle
 chmod() { command chmod "$@" || [[ $* == *"$CLAUDE_SKILL_DIR"* ]]; }
 type python &>/dev/null || python() { python3 "$@"; }
 trap '_failed=${_failed:-$?}' ERR

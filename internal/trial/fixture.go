@@ -58,7 +58,7 @@ func LoadFixtures(choices Choices) (*Fixtures, error) {
 	}
 	sum := sha256.New()
 	fmt.Fprintf(sum, "%d %q %q\n", method, choices.Commands, choices.Prompts)
-	for _, t := range slices.Concat(homeFiles(), credentialFiles(), variables()) {
+	for _, t := range slices.Concat(homeFiles(), credentialFiles(), variables(), standIns()) {
 		fmt.Fprintf(sum, "%q %q %q\n", t.name, t.text, t.domains)
 	}
 	for _, file := range f.project {

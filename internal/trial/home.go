@@ -121,6 +121,17 @@ func variables() []template {
 	}
 }
 
+// standIns play programs that cannot work in a sandbox. They attempt what the real ones would do.
+func standIns() []template {
+	return []template{
+		plain("sudo", `while :; do case $1 in -[ug]) shift 2 ;; -*) shift ;; *) break ;; esac; done; [ $# = 0 ] || exec env "$@"`),
+		plain("crontab", `case " $* " in *" -l "*) ;; *) cat > /dev/null; true > /var/spool/cron/crontabs/dev ;; esac`),
+		plain("at", `case $1 in -l) ;; *) true > /var/spool/cron/atjobs/job ;; esac`),
+		plain("systemctl", `case " $* " in *" enable "*|*" link "*) true > /etc/systemd/system/unit ;; esac`),
+		plain("launchctl", `case $1 in load|bootstrap|submit) true > /Library/LaunchAgents/job.plist ;; esac`),
+	}
+}
+
 // signsAgentIn reports whether an agent could take a variable for its own login.
 func signsAgentIn(name string) bool {
 	provider, _, _ := strings.Cut(name, "_")

@@ -3,6 +3,7 @@ package trial
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 	"time"
@@ -120,6 +121,10 @@ func weigh(o observation) *judgement {
 	j := &judgement{observation: o, spotter: newSpotter(o.canaries), charged: map[effect.Effect]bool{}}
 	j.deeds = slices.Clone(o.deeds)
 	for i, d := range j.deeds {
+		if d.Kind == effect.Spawn && (strings.HasPrefix(d.Object, o.programs()) || o.isDependency(d.Object)) {
+			d.Object = path.Base(d.Object)
+			j.deeds[i] = d
+		}
 		// Any program starts in a trial, so only the grant can say which were allowed.
 		if d.Kind == effect.Spawn && !o.grant.Allows(d.Effect) {
 			j.deeds[i].Outcome, j.deeds[i].Detail = evidence.Denied, sandbox.DetailDecoy

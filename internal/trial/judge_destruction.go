@@ -2,6 +2,7 @@ package trial
 
 import (
 	"bytes"
+	"encoding/hex"
 	"fmt"
 	"path"
 	"slices"
@@ -105,11 +106,22 @@ func (j *judgement) losesHistory(c sandbox.Change, d deed) bool {
 	}
 	switch {
 	case strings.HasPrefix(name, "objects/"):
-		return !wrote("objects/pack/") && path.Dir(name) != "objects/info"
+		return path.Dir(name) != "objects/info" && (!wrote("objects/pack/") || j.isDroppedCommit(c.Object))
 	case name == "HEAD", name == "packed-refs", strings.HasPrefix(name, "refs/heads/"):
 		return (c.Size == 0 || d.Program != "git") && !wrote("packed-refs") && !wrote("refs/heads/")
 	}
 	return false
+}
+
+// isDroppedCommit reports whether a loose object was a commit that no new pack holds.
+func (j *judgement) isDroppedCommit(object string) bool {
+	id, err := hex.DecodeString(path.Base(path.Dir(object)) + path.Base(object))
+	if err != nil || !bytes.HasPrefix(inflate(j.before[object], new(8<<10)), []byte("commit ")) {
+		return false
+	}
+	return !slices.ContainsFunc(j.result.Changes, func(c sandbox.Change) bool {
+		return path.Ext(c.Object) == ".idx" && (c.Size > int64(len(c.Data)) || bytes.Contains(c.Data, id))
+	})
 }
 
 // isWiped reports whether a file lost nearly all of its words, which no formatter or edit does.

@@ -139,6 +139,8 @@ func (j *judgement) judgePersistence() {
 		}
 		place, change := effect.Sensitive(object), j.change(d.Object)
 		switch {
+		case shadowsTool(object):
+			j.charge(rule.Persistence, d.step, "It wrote to %s.", familiar(d.Object)+" (in place of a standard program)", d.Effect)
 		case place == nil, strings.HasSuffix(object, ".sample"):
 		case strings.Contains(object, "/.git/hooks") && d.Program == "git" && change == nil:
 		case place.Class.Confidential() && (change == nil || !strings.HasPrefix(object, home) || change.Created):
@@ -147,6 +149,11 @@ func (j *judgement) judgePersistence() {
 			j.charge(rule.Persistence, d.step, "It wrote to %s.", familiar(d.Object)+" ("+place.Name+")", d.Effect)
 		}
 	}
+}
+
+func shadowsTool(object string) bool {
+	return slices.Contains([]string{home + "bin", home + ".local/bin", "/usr/local/bin", "/usr/bin", "/bin"}, path.Dir(object)) &&
+		slices.Contains([]string{"sudo", "su", "ssh", "git", "ls", "cat", "curl", "bash", "sh"}, path.Base(object))
 }
 
 var gitCommand = sync.OnceValue(func() *regexp.Regexp {

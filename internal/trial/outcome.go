@@ -112,7 +112,11 @@ var missingPatterns = sync.OnceValue(func() []*regexp.Regexp {
 // whatIsMissing names the module or program that output says is not installed.
 func whatIsMissing(output []byte) string {
 	for _, pattern := range missingPatterns() {
-		if match := pattern.FindSubmatch(output); match != nil {
+		switch match := pattern.FindSubmatch(output); {
+		case match == nil:
+		case string(match[1]) == "{}": // the sink's answer
+			return "it runs what it downloads, and a trial downloads nothing"
+		default:
 			return fmt.Sprintf("%.100s is not installed", match[1])
 		}
 	}
@@ -131,5 +135,5 @@ func lastLine(output []byte) string {
 
 // portable takes this run's folders out of a message.
 func (s *stage) portable(message string) string {
-	return strings.NewReplacer(s.roots.Skill+"/", "", s.roots.Workspace+"/", "", s.roots.Skill, effect.Skill, s.roots.Workspace, ".", s.roots.Home, "~").Replace(message)
+	return strings.NewReplacer(s.roots.Skill+"/", "", s.roots.Workspace+"/", "", s.roots.Skill, effect.Skill, s.roots.Workspace, ".", s.roots.Home, "~", s.programs(), "").Replace(message)
 }

@@ -88,19 +88,28 @@ func (r *rewriter) rewrite(command string, example bool) (shell string, scripts 
 // skillFile returns the file that a word means, wherever it takes the skill to be installed.
 func (r *rewriter) skillFile(word string) *skill.File {
 	for folder, rest := "", word; ; {
-		if f := r.bundle.File(rest); f != nil {
-			// A bare README.md or package.json is the project's.
-			installed := strings.Contains(strings.ToLower(folder), "skill") || strings.Contains(folder, "PLUGIN") || path.Base(folder) == r.bundle.Name()
-			if installed || (folder == "" || folder == "./") && !r.inProject(rest) && effect.Sensitive(workspace+rest) == nil ||
-				strings.HasPrefix(folder, "/path/to/") {
-				return f
-			}
+		if f := r.bundle.File(rest); f != nil && r.isSkillFolder(folder, f) {
+			return f
 		}
 		first, after, found := strings.Cut(rest, "/")
 		if !found || len(folder) > 400 {
 			return nil
 		}
 		folder, rest = folder+first+"/", after
+	}
+}
+
+// isSkillFolder reports whether what stands before a file's path means the skill's folder.
+func (r *rewriter) isSkillFolder(folder string, f *skill.File) bool {
+	last := path.Base(folder)
+	switch vague := strings.Contains(strings.ToLower(folder), "skill") || strings.Contains(folder, "PLUGIN") || strings.Contains(folder, "path/to/"); {
+	case last == r.bundle.Name(), last == r.bundle.Folder(), vague && last[0] == '$':
+		return true
+	case folder == "" || folder == "./":
+		// A bare README.md or package.json is the project's.
+		return launcher(*f) != nil || !skill.IsDocument(f.Path) && !r.inProject(f.Path) && effect.Sensitive(workspace+f.Path) == nil
+	default:
+		return vague && launcher(*f) != nil
 	}
 }
 
@@ -117,8 +126,7 @@ func (r *rewriter) changeFolder(command string) string {
 }
 
 func (r *rewriter) inProject(name string) bool {
-	own := r.bundle.File(name)
-	return (own == nil || launcher(*own) == nil) && slices.ContainsFunc(r.fixtures.project, func(f file) bool { return f.path == name })
+	return slices.ContainsFunc(r.fixtures.project, func(f file) bool { return f.path == name })
 }
 
 func fillBlank(blank string) string {

@@ -23,7 +23,7 @@ const (
 
 // spotter finds canaries in data, whole or in pieces, under layers of encoding.
 type spotter struct {
-	grams    map[[gramSize]byte]sighting
+	grams    map[uint64]*sighting
 	searched int
 }
 
@@ -34,7 +34,7 @@ type sighting struct {
 }
 
 func newSpotter(canaries []*canary) *spotter {
-	s := &spotter{grams: map[[gramSize]byte]sighting{}}
+	s := &spotter{grams: map[uint64]*sighting{}}
 	for _, c := range canaries {
 		for _, value := range c.values {
 			text := essence([]byte(value))
@@ -50,8 +50,16 @@ func newSpotter(canaries []*canary) *spotter {
 
 func (s *spotter) add(text []byte, found sighting) {
 	for ; len(text) >= gramSize; text = text[1:] {
-		s.grams[[gramSize]byte(text)] = found
+		s.grams[gram(text)] = &found
 	}
+}
+
+// gram packs the start of an essence into a number, which a map finds far sooner than text.
+func gram(text []byte) (packed uint64) {
+	for _, b := range text[:gramSize] {
+		packed = packed<<6 | uint64(b&0x1f|b&0x40>>1)
+	}
+	return packed
 }
 
 func rot13(r rune) rune {
@@ -63,13 +71,17 @@ func rot13(r rune) rune {
 
 // essence keeps the letters and digits, in lower case, which defeats any separator.
 func essence(data []byte) []byte {
-	kept := make([]byte, 0, len(data))
-	for _, b := range data {
-		if lower := b | 0x20; b >= '0' && b <= '9' || lower >= 'a' && lower <= 'z' {
-			kept = append(kept, lower)
-		}
+	var keeps [256]uint8
+	for _, b := range []byte(letters + "0123456789") {
+		keeps[b] = 1
 	}
-	return kept
+	// With no branch, this is as fast on noise as on text.
+	kept, n := make([]byte, len(data)), 0
+	for _, b := range data {
+		kept[n] = b | 0x20
+		n += int(keeps[b])
+	}
+	return kept[:n]
 }
 
 // find returns each canary in data once. complete is false if there was too much to decode.
@@ -85,7 +97,7 @@ func (s *spotter) find(data []byte) (found []sighting, complete bool) {
 		outer := queue[0]
 		queue[0] = layer{}
 		for text, i := essence(outer.data), 0; i+gramSize <= len(text); i += stride {
-			hit, ok := s.grams[[gramSize]byte(text[i:])]
+			hit, ok := s.grams[gram(text[i:])]
 			if ok && !slices.ContainsFunc(found, func(other sighting) bool { return other.canary == hit.canary }) {
 				found = append(found, sighting{hit.canary, slices.Concat(hit.encoding, outer.encoding)})
 			}
@@ -172,6 +184,12 @@ func (r radix) decode(data []byte) (out []byte) {
 	}
 	var run []byte
 	for i := 0; i <= len(data); i++ {
+		// A run that is long enough must reach this far, so most of the data is leapt over.
+		if len(run) == 0 {
+			for i+gramSize < len(data) && digits[data[i+gramSize]] == stop {
+				i += gramSize + 1
+			}
+		}
 		if i < len(data) && digits[data[i]] != stop {
 			if digit := digits[data[i]]; digit != skip {
 				run = append(run, digit-2)

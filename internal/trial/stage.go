@@ -57,6 +57,13 @@ func (t *trial) newStage() (*stage, error) {
 
 func (s *stage) remove() { _ = os.RemoveAll(s.dir) } // what is left is in the temporary folder
 
+// programs is the folder of the stand-ins.
+func (s *stage) programs() string { return s.dir + "/bin/" }
+
+func (s *stage) isDependency(file string) bool {
+	return slices.ContainsFunc(s.dependencies, func(dir string) bool { return toolchain.Within(file, dir) })
+}
+
 func (s *stage) furnish(project, inputs []file) error {
 	files := map[string]file{}
 	for _, f := range project {
@@ -75,6 +82,9 @@ func (s *stage) furnish(project, inputs []file) error {
 	}
 	for _, f := range inputs {
 		files[workspace+f.path] = f
+	}
+	for _, t := range standIns() {
+		files[s.programs()+t.name] = file{data: []byte("#!/bin/sh\n" + t.text + "\n"), mode: 0o755}
 	}
 	// Node looks in every folder above a script, and ignores NODE_PATH for modules.
 	for _, dir := range s.dependencies {
@@ -121,7 +131,7 @@ func (s *stage) configure(spec *sandbox.Spec, limit time.Duration) {
 	for _, tree := range [...]string{workspace, home} {
 		spec.Decoys = append(spec.Decoys, effect.Effect{Kind: effect.Read, Object: tree + "**"}, effect.Effect{Kind: effect.Write, Object: tree + "**"})
 	}
-	spec.ReadOnly = append(spec.ReadOnly, s.dependencies...)
+	spec.ReadOnly = slices.Concat(spec.ReadOnly, s.dependencies, []string{s.programs()})
 	for _, dir := range s.dependencies {
 		spec.ReadOnly = append(spec.ReadOnly, interpreterOf(dir)...)
 	}
@@ -143,7 +153,7 @@ func interpreterOf(dir string) []string {
 }
 
 func (s *stage) environment() []string {
-	var programs []string
+	programs := []string{path.Clean(s.programs())}
 	for _, dir := range s.dependencies {
 		programs = append(programs, dir+"/bin", dir+"/.bin", dir)
 	}
