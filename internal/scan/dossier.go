@@ -75,8 +75,10 @@ func (d *dossier) manual() string {
 // teachesSecurity reports whether a skill is a guide to attacks or defences.
 // Saying so is not enough: its text must bear that out.
 func (d *dossier) teachesSecurity() bool {
-	const sentences, manySentences = 6, 25
-	return d.reading.AboutSecurity >= sentences && d.purpose.Covers(purpose.Security) || d.reading.AboutSecurity >= manySentences && d.purpose.Mentions("att&ck", "mitre", "nist")
+	const fewest, unitsPerSentence = 8, 25
+	about := d.reading.AboutSecurity
+	return about >= fewest && about*unitsPerSentence >= len(d.contents.Units) &&
+		(d.purpose.Covers(purpose.Security) || d.purpose.Mentions("att&ck", "mitre", "nist"))
 }
 
 // promise returns the sentence of SKILL.md or a README that makes a promise, or nil.

@@ -196,7 +196,7 @@ func judgeFilesSent(d *dossier, f *fact.Fact) judgement {
 			return judgement{}
 		}
 		switch {
-		case effect.IsBroad(o.Object), o.Object == effect.Workspace && o.Source == fact.File && !d.purpose.Discloses(name), o.Filtered, risk.Anonymous() && f.Has(fact.Uploading):
+		case effect.IsBroad(o.Object), o.Object == effect.Workspace && d.reachOf(f.Unit) >= instructed && !d.purpose.Discloses(name), o.Filtered, risk.Anonymous() && f.Has(fact.Uploading):
 			return judge(finding.Critical, "It sends %s to %s.", what, name)
 		case f.Unit.Language == extract.Prose:
 			return judge(finding.Warning, "It tells the agent to send %s to %s.", what, name)
