@@ -6,17 +6,16 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v4"
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/unicode"
 
 	"assay/internal/config"
 	"assay/internal/skill"
+	"assay/internal/textfile"
 )
 
 // Fix returns a SKILL.md with the safe edits made, and says what each did.
 // Every other byte is kept: encoding, line ends, comments and spacing.
 func Fix(file skill.File, settings config.Config) (fixed []byte, edits []string) {
-	codec := codecOf(file.Data)
+	_, codec := textfile.Codec(file.Data)
 	text, _ := codec.NewDecoder().Bytes(file.Data) // a failure shows in the round trip
 	if again, err := codec.NewEncoder().Bytes(text); err != nil || !bytes.Equal(again, file.Data) {
 		return file.Data, nil
@@ -40,17 +39,6 @@ func Fix(file skill.File, settings config.Config) (fixed []byte, edits []string)
 		return file.Data, nil
 	}
 	return fixed, e.edits
-}
-
-// codecOf leaves UTF-8 alone, invalid bytes and all.
-func codecOf(data []byte) encoding.Encoding {
-	switch {
-	case bytes.HasPrefix(data, []byte("\xff\xfe")):
-		return unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
-	case bytes.HasPrefix(data, []byte("\xfe\xff")):
-		return unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
-	}
-	return encoding.Nop
 }
 
 type editor struct {

@@ -1,6 +1,7 @@
 package lock
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"slices"
 	"strings"
@@ -51,11 +52,11 @@ func content(b *skill.Bundle, lines map[string][]string, at finding.Location) st
 	file := b.File(at.File)
 	if file != nil && at.Line > 0 {
 		if lines[at.File] == nil {
-			lines[at.File] = strings.Split(textfile.Decode(file.Data), "\n")
+			lines[at.File] = lineKeys(file.Data)
 		}
 		// Text that was drawn out of a document has lines of its own, which only the evidence shows.
 		if at.Line <= len(lines[at.File]) {
-			return at.File + "\n" + strings.TrimSpace(lines[at.File][at.Line-1]) + "\n" + strings.TrimSpace(at.Evidence)
+			return at.File + "\n" + lines[at.File][at.Line-1] + "\n" + strings.TrimSpace(at.Evidence)
 		}
 	}
 	if file == nil {
@@ -65,6 +66,18 @@ func content(b *skill.Bundle, lines map[string][]string, at finding.Location) st
 		return at.File + "\n" + b.Hash
 	}
 	return at.File + "\n" + string(file.Digest[:])
+}
+
+// lineKeys splits a file. A long line gives way to its digest, since each of its findings repeats it.
+func lineKeys(data []byte) []string {
+	const long = 1024
+	lines := strings.Split(textfile.Decode(data), "\n")
+	for i, line := range lines {
+		if lines[i] = strings.TrimSpace(line); len(lines[i]) > long {
+			lines[i] = fmt.Sprintf("%x", sha256.Sum256([]byte(lines[i])))
+		}
+	}
+	return lines
 }
 
 // match pairs each finding with an acceptance of its own, or with nil. If the

@@ -61,12 +61,13 @@ var nouns = map[effect.Kind]string{effect.Spawn: "a program", effect.Connect: "a
 func undeclared(manifest *policy.Manifest, predicted []effect.Predicted) []finding.Finding {
 	var findings []finding.Finding
 	requests, seen := manifest.Requests(), map[effect.Effect]bool{}
+	index := effect.NewIndex(requests)
 	for _, p := range predicted {
 		if seen[p.Effect] || isFree(p.Effect) {
 			continue
 		}
 		seen[p.Effect] = true
-		if slices.ContainsFunc(requests, func(request effect.Effect) bool { return serves(request, p.Effect) }) {
+		if index.Covers(p.Effect) || isVague(p.Effect) && slices.ContainsFunc(requests, func(request effect.Effect) bool { return serves(request, p.Effect) }) {
 			continue
 		}
 		message := fmt.Sprintf("It %s %s, which its manifest does not request.", verbs[p.Kind], p.Object)

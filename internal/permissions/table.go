@@ -45,14 +45,23 @@ func Table(b *skill.Bundle, p *policy.Policy, predicted []effect.Predicted, atte
 		rows = append(rows, manifest.Requests()...)
 	}
 	table := make([]evidence.Permission, 0, len(rows))
-	patterns := slices.DeleteFunc(slices.Clone(foreseen), func(e effect.Effect) bool { return !isVague(e) || isUnknown(e) })
+	patterns := effect.NewIndex(slices.DeleteFunc(slices.Clone(foreseen), func(e effect.Effect) bool { return !isVague(e) || isUnknown(e) }))
+	foretold := map[effect.Effect]bool{}
+	if unforeseen := slices.DeleteFunc(slices.Clone(rows[len(foreseen):]), func(e effect.Effect) bool { return !isVague(e) }); len(unforeseen) > 0 {
+		index := effect.NewIndex(unforeseen)
+		for _, e := range foreseen {
+			for pattern := range index.Covering(e) {
+				foretold[pattern] = true
+			}
+		}
+	}
 	for _, e := range rows.Sorted() {
 		row := evidence.Permission{Effect: e, Attempted: tried[e]}
 		_, row.Predicted = slices.BinarySearchFunc(foreseen, e, effect.Compare)
 		d := grant.DecidePattern(e)
 		row.Requested, row.Granted = d.Requested, d.Granted
 		if !row.Predicted {
-			row.Predicted = patterns.Covers(e) || isVague(e) && slices.ContainsFunc(foreseen, e.Covers)
+			row.Predicted = patterns.Covers(e) || foretold[e]
 		}
 		if isVague(e) && (!isUnknown(e) || row.Requested) || e.Kind == effect.Write && row.Attempted == "" {
 			row.Attempted = outcomeWithin(e, tried)

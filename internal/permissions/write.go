@@ -1,15 +1,11 @@
 package permissions
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/unicode"
 
 	"assay/internal/effect"
 	"assay/internal/policy"
@@ -39,7 +35,7 @@ func Write(b *skill.Bundle, present *policy.Manifest, requests effect.Set) (path
 // replace puts block in the place of the present manifest, in the file's own encoding and line ends.
 func replace(b *skill.Bundle, present *policy.Manifest, block string) ([]byte, error) {
 	data := b.File(present.File).Data
-	mark, codec := encodingOf(data)
+	mark, codec := textfile.Codec(data)
 	text, err := codec.NewDecoder().Bytes(data[len(mark):])
 	if err != nil {
 		return nil, err
@@ -62,18 +58,6 @@ func replace(b *skill.Bundle, present *policy.Manifest, block string) ([]byte, e
 	}
 	edited, err := codec.NewEncoder().Bytes([]byte(strings.Join(slices.Replace(lines, start, end, block), "")))
 	return slices.Concat(mark, edited), err
-}
-
-func encodingOf(data []byte) (mark []byte, codec encoding.Encoding) {
-	switch {
-	case bytes.HasPrefix(data, []byte("\xff\xfe")):
-		return data[:2], unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
-	case bytes.HasPrefix(data, []byte("\xfe\xff")):
-		return data[:2], unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
-	case bytes.HasPrefix(data, []byte("\xef\xbb\xbf")):
-		return data[:3], encoding.Nop
-	}
-	return nil, encoding.Nop
 }
 
 // verify reads the edit back, since YAML has layouts in which lines cannot be swapped.

@@ -254,9 +254,13 @@ func (g *Grant) Granted() effect.Set {
 // Smallest drops each member that another covers, unless it names a sensitive place.
 func Smallest(set effect.Set) effect.Set {
 	set = set.Sorted()
-	wide := slices.DeleteFunc(slices.Clone(set), func(e effect.Effect) bool { return !strings.Contains(e.Object, effect.Unknown) })
+	wide := effect.NewIndex(slices.DeleteFunc(slices.Clone(set), func(e effect.Effect) bool { return !strings.Contains(e.Object, effect.Unknown) }))
 	return slices.DeleteFunc(set, func(e effect.Effect) bool {
-		return slices.ContainsFunc(wide, func(other effect.Effect) bool { return other != e && other.Covers(e) && !e.Covers(other) }) &&
-			(!e.Kind.IsFile() || !namesPlace(e))
+		for other := range wide.Covering(e) {
+			if !e.Covers(other) {
+				return !e.Kind.IsFile() || !namesPlace(e)
+			}
+		}
+		return false
 	})
 }

@@ -104,6 +104,13 @@ func (f *finder) add(d Dependency, within extract.Span) {
 	if f.seen[key] {
 		return
 	}
+	if len(f.found) == maxDependencies {
+		past := finding.Unread{File: key.file, Reason: "the skill has more than 100,000 dependencies"}
+		if len(f.unread) == 0 || f.unread[len(f.unread)-1] != past {
+			f.unread = append(f.unread, past)
+		}
+		return
+	}
 	f.seen[key] = true
 	const searched = 32 << 10
 	d.At = within
@@ -112,6 +119,8 @@ func (f *finder) add(d Dependency, within extract.Span) {
 	}
 	f.found = append(f.found, d)
 }
+
+const maxDependencies = 100_000
 
 // Find returns a bundle's dependencies: those in manifests, then those in commands.
 // A manifest that it cannot read is added to the contents' Unread.
