@@ -126,11 +126,10 @@ runs:
         POLICY: ${{ inputs.policy }}
         ALL: ${{ inputs.all }}
         SARIF: ${{ inputs.sarif == 'true' && format('{0}/assay.sarif', runner.temp) || '' }}
-      # One stream keeps the log in order, so no quotation from a skill lands where commands are obeyed.
       run: >-
         PATH="$RUNNER_TEMP/assay-agent/node_modules/.bin:$PATH" "$RUNNER_TEMP/assay-bin/assay" ci
         --paths="$PATHS" --probe="$PROBE" --fail-on-warning="$FAIL_ON_WARNING" --comment="$COMMENT"
-        --gate="$GATE" --trial="$TRIAL" --policy="$POLICY" --all="$ALL" --sarif="$SARIF" 2>&1
+        --gate="$GATE" --trial="$TRIAL" --policy="$POLICY" --all="$ALL" --sarif="$SARIF"
 
     - name: Upload the findings
       if: ${{ !cancelled() && steps.assay.outputs.sarif != '' }}

@@ -9,7 +9,9 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"path"
 	"path/filepath"
+	"strings"
 	"syscall"
 
 	"github.com/natefinch/atomic"
@@ -19,6 +21,8 @@ import (
 	"assay/internal/evidence"
 	"assay/internal/failure"
 	"assay/internal/forge"
+	"assay/internal/lock"
+	"assay/internal/policy"
 	"assay/internal/report"
 	"assay/internal/source"
 )
@@ -41,6 +45,8 @@ type job struct {
 	// library is the skills that paths names, and chosen those of them to check.
 	library, chosen []source.Ref
 	tests           []evidence.SkillTest
+	// editsRules says that the change edits a policy or a lock.
+	editsRules bool
 	forge.Outcome
 }
 
@@ -85,9 +91,12 @@ the base branch's policy, and keeps one comment up to date. Elsewhere, name the 
 
 func (j *job) run(ctx context.Context, out io.Writer) error {
 	_, onGitHub := j.service.(*forge.GitHub)
-	// The runner reads commands from both streams, so they stay out of a report that is piped.
 	resume := func() {}
 	if onGitHub {
+		// The runner reads two streams in no fixed order, so a quotation could overtake the pause.
+		if *j.format == "text" {
+			os.Stderr = os.Stdout
+		}
 		resume = forge.PauseCommands(j.cmd.ErrOrStderr())
 	}
 	// Even a job that cannot start says so, or its last comment would stand.
@@ -170,6 +179,13 @@ func (j *job) choose(ctx context.Context) error {
 	}
 	files, err := j.checkout.ChangedFiles(ctx)
 	j.chosen = j.checkout.Touched(j.library, found, files)
+	for _, file := range files {
+		isPolicy := strings.HasPrefix(path.Base(file), strings.TrimSuffix(policy.WorkspaceFile, "yaml")) || filepath.Join(j.checkout.Root, file) == j.policyFile
+		if isPolicy && j.change.Proposed {
+			j.skip("The edit of %s was not applied: a policy counts once it is merged, so review it with care.", file)
+		}
+		j.editsRules = j.editsRules || isPolicy || path.Base(file) == lock.FileName
+	}
 	return err
 }
 
@@ -254,7 +270,7 @@ func (j *job) publish(ctx context.Context) {
 	if !j.comment || j.change.Number == 0 {
 		return
 	}
-	nothingToSay := len(j.Skills)+len(j.Failures) == 0
+	nothingToSay := len(j.Skills)+len(j.Failures) == 0 && !j.editsRules
 	folder := "."
 	if j.checkout != nil {
 		folder = j.checkout.Folder
