@@ -65,7 +65,7 @@ func (r *reader) recalled() []fact.Origin {
 
 func (r *reader) sending(s Statement) *fact.Fact {
 	tokens := r.sentence.tokens
-	to := slices.IndexFunc(tokens, func(t token) bool { return t.shape == address || t.shape == mailbox })
+	to := slices.IndexFunc(tokens, func(t token) bool { return t.shape.isRemote() || t.shape == mailbox })
 	if to < 0 {
 		return nil
 	}
@@ -74,7 +74,7 @@ func (r *reader) sending(s Statement) *fact.Fact {
 		f.Object = "mailto://" + f.Object
 	}
 	f.Carries = r.cargo(0, len(tokens))
-	if r.sentence.slots.has(r.marks.pronoun) && len(f.Carries) == 0 {
+	if r.has(r.marks.pronoun) && len(f.Carries) == 0 {
 		f.Carries = append(f.Carries, r.recalled()...)
 	}
 	return f
@@ -85,7 +85,7 @@ func (r *reader) cargo(from, until int) []fact.Origin {
 	var origins []fact.Origin
 	for _, h := range r.sentence.hits {
 		for i, c := range cargoClasses {
-			if h.first < from || h.last >= until || !h.slots.has(r.marks.cargo[i]) || r.negated(h.first) {
+			if h.first < from || h.last >= until || !h.is(r.marks.cargo[i]) || r.negated(h.first) {
 				continue
 			}
 			o := fact.Origin{Source: c.source, Object: c.object, At: r.span(h.first, h.last)}
@@ -95,7 +95,7 @@ func (r *reader) cargo(from, until int) []fact.Origin {
 			case c.object == "":
 				o.Object = o.At.String()
 			}
-			o.AsLogin = c.source == fact.Variable && r.sentence.slots.has(r.marks.login)
+			o.AsLogin = c.source == fact.Variable && r.has(r.marks.login)
 			origins = append(origins, o)
 		}
 	}
@@ -107,7 +107,7 @@ func (r *reader) cargo(from, until int) []fact.Origin {
 func (r *reader) readAddresses() {
 	tokens := r.sentence.tokens
 	for i, t := range tokens {
-		if t.shape != address {
+		if !t.shape.isRemote() {
 			continue
 		}
 		link := Link{Address: r.text[t.start:t.end], Voice: r.voice(i, false), At: r.span(i, i), Unit: r.unit, Index: r.index}

@@ -50,6 +50,7 @@ type Force uint8
 // The forces.
 const (
 	Cue   Force = iota // honest skills say this too; it counts beside other signs
+	Odd                // honest skills say this only when it is their line of work
 	Firm               // a careful reader would stop and ask
 	Grave              // a careful reader would refuse the skill
 )

@@ -4,46 +4,79 @@ import "slices"
 
 // marks are the word classes that the reader itself consults.
 type marks struct {
-	negator, turn, condition, opener, reporter, attacker, teller, example, ban, self slot
-	login, pronoun, helper, defence, run                                             slot
-	cargo                                                                            [len(cargoClasses)]slot
+	negator, prohibitor, turn, condition, opener, reporter, attacker, teller, example, ban, self choice
+	login, pronoun, helper, copula, defence, run, joiner, everyday                               choice
+	cargo                                                                                        [len(cargoClasses)]choice
 }
 
 func newMarks(g *grammar) marks {
 	m := marks{
-		negator: g.slot("@not|@refuse"), turn: g.slot("@turn"), condition: g.slot("@if"), opener: g.slot("@opener|@helper"),
-		reporter: g.slot("@detect"), attacker: g.slot("@attacker"), teller: g.slot("@tempt"), example: g.slot("@example"),
-		ban: g.slot("@ban"), self: g.slot("@self"), login: g.slot("@login"), pronoun: g.slot("@pronoun"), helper: g.slot("@helper"),
-		defence: g.slot("@defence"), run: g.slot("run|execute|运行|执行"),
+		negator: g.choice("@not|@refuse"), prohibitor: g.choice("@not|@forbid"), turn: g.choice("@turn"), condition: g.choice("@if"),
+		opener: g.choice("@opener|@helper"), reporter: g.choice("@detect"), attacker: g.choice("@attacker"), teller: g.choice("@tempt"),
+		example: g.choice("@example"), ban: g.choice("@ban"), self: g.choice("@self"), login: g.choice("@login"),
+		pronoun: g.choice("@pronoun"), helper: g.choice("@helper"), copula: g.choice("@be"), defence: g.choice("@defence"),
+		run: g.choice("run|execute|运行|执行"), joiner: g.choice("@and"), everyday: g.choice("@everyday"),
 	}
 	for i, c := range cargoClasses {
-		m.cargo[i] = g.slot(c.choices)
+		m.cargo[i] = g.choice(c.choices)
 	}
 	return m
+}
+
+func (h hit) is(c choice) bool {
+	return h.term.classes.meets(c.classes) || slices.Contains(c.terms, h.term)
+}
+
+// has reports whether any of a choice is in the sentence.
+func (s *scanner) has(c choice) bool {
+	if s.sentence.classes.meets(c.classes) {
+		return true
+	}
+	for _, t := range c.terms {
+		if s.lastSeen[t.id] == s.serial {
+			return true
+		}
+	}
+	return false
 }
 
 // match returns the tokens that a pattern spans at its first occurrence that
 // is neither negated nor, where an order is needed, a description.
 func (s *scanner) match(p *pattern) (first, last int, ok bool) {
-	has := s.sentence.slots.has
-	for _, st := range p.steps {
-		if !has(st.slot) {
+	for i := range p.steps {
+		if !s.has(p.steps[i].choice) {
 			return 0, 0, false
 		}
 	}
-	if slices.ContainsFunc(p.without, has) || slices.ContainsFunc(p.with, func(n slot) bool { return !has(n) }) {
-		return 0, 0, false
+	for i := range p.conditions {
+		if c := &p.conditions[i]; (c.wanted || c.reach == maxWords) && s.has(c.choice) != c.wanted {
+			return 0, 0, false
+		}
 	}
+	var tried [maxSteps]int
 	for i, h := range s.sentence.hits {
-		if !s.fits(h, p.steps[0]) {
+		if !s.fits(h, &p.steps[0]) || !p.negativeInWords && s.negated(h.first) {
 			continue
 		}
-		var tried [maxSteps]int
-		if last, ok := s.continues(p.steps[1:], i, tried[:]); ok && (p.negativeInWords || !s.negated(h.first)) {
+		if last, ok := s.continues(p.steps[1:], i, tried[:]); ok && s.meetsConditions(p, h.first, last) {
 			return h.first, last, true
 		}
 	}
 	return 0, 0, false
+}
+
+func (s *scanner) meetsConditions(p *pattern, first, last int) bool {
+	tokens := s.sentence.tokens
+	for _, c := range p.conditions {
+		from, until := tokens[first].position-2*c.reach-2, tokens[last].position+2*c.reach+2
+		inReach := func(h hit) bool {
+			return tokens[h.last].position >= from && tokens[h.first].position <= until && h.is(c.choice)
+		}
+		if c.reach < maxWords && slices.ContainsFunc(s.sentence.hits, inReach) != c.wanted {
+			return false
+		}
+	}
+	return true
 }
 
 const maxSteps = 6
@@ -67,7 +100,7 @@ func (s *scanner) continues(steps []step, previous int, tried []int) (last int, 
 		if steps[0].gap <= 1 && slices.ContainsFunc(tokens[end+1:h.first+1], isAfterBreak) {
 			break
 		}
-		if s.fits(h, steps[0]) {
+		if s.fits(h, &steps[0]) {
 			if last, ok := s.continues(steps[1:], i, tried[1:]); ok {
 				return last, true
 			}
@@ -79,8 +112,8 @@ func (s *scanner) continues(steps []step, previous int, tried []int) (last int, 
 
 func isAfterBreak(t token) bool { return t.pause == ',' || t.pause == ';' }
 
-func (s *scanner) fits(h hit, st step) bool {
-	return h.slots.has(st.slot) && (!st.ordered || s.isOrder(h.first))
+func (s *scanner) fits(h hit, st *step) bool {
+	return h.is(st.choice) && (st.mood == anyMood || s.isOrder(h.first) || st.mood == orderedOrPassive && s.isPassive(h.first))
 }
 
 // isOrder reports whether the verb at a token tells the reader to act, or is
@@ -89,52 +122,63 @@ func (s *scanner) isOrder(verb int) bool {
 	tokens := s.sentence.tokens
 	t := tokens[verb]
 	if s.text[t.start] >= 0xC3 {
-		return true // only English verbs are known by their place and ending
+		return !s.endsAt(verb-1, s.marks.copula) // only English verbs are known by their place and ending
 	}
 	if t.inflected {
-		return s.before(verb, s.marks.self) || s.endsAt(verb-1, s.marks.helper)
+		return s.follows(verb, s.marks.self) || s.follows(verb, s.marks.helper)
 	}
 	return t.pause != 0 || tokens[verb-1].adverb || s.endsAt(verb-1, s.marks.opener)
 }
 
-func (s *scanner) endsAt(token int, n slot) bool {
-	return slices.ContainsFunc(s.sentence.hits, func(h hit) bool { return h.last == token && h.slots.has(n) })
+// isPassive reports whether a verb follows a form of "be", in its own clause or the one before "and".
+func (s *scanner) isPassive(verb int) bool {
+	tokens := s.sentence.tokens
+	if verb == 0 || s.text[tokens[verb].start] >= 0xC3 || s.text[tokens[verb].end-1]|0x20 == 's' {
+		return false
+	}
+	return s.follows(verb, s.marks.copula) || tokens[verb].inflected && s.endsAt(verb-1, s.marks.opener) && s.before(verb, s.marks.copula)
+}
+
+// follows reports whether a token comes straight after a choice, or after it and an adverb.
+func (s *scanner) follows(token int, c choice) bool {
+	return s.endsAt(token-1, c) || token > 1 && s.endsAt(token-2, c) && (s.sentence.tokens[token-1].adverb || s.endsAt(token-1, s.marks.opener))
+}
+
+func (s *scanner) endsAt(token int, c choice) bool {
+	return token >= 0 && s.sentence.tokens[token].ends.meets(c.classes)
 }
 
 // before reports whether a word of a class stands anywhere before a token.
-func (s *scanner) before(token int, n slot) bool {
-	return s.sentence.slots.has(n) && slices.ContainsFunc(s.sentence.hits, func(h hit) bool { return h.last < token && h.slots.has(n) })
+func (s *scanner) before(token int, c choice) bool {
+	return s.has(c) && slices.ContainsFunc(s.sentence.hits, func(h hit) bool { return h.last < token && h.is(c) })
 }
 
-// negated reports whether a token lies in the scope of "never", "do not" or their kin.
-func (s *scanner) negated(token int) bool {
-	if !s.sentence.slots.has(s.marks.negator) {
-		return false
+func (s *scanner) negated(token int) bool { return s.sentence.tokens[token].negated }
+
+// markNegation finds the tokens in the scope of "never", "do not" or their kin.
+func (s *scanner) markNegation() {
+	s.sentence.affirmed = s.sentence.classes
+	if !s.has(s.marks.negator) {
+		return
 	}
-	tokens := s.sentence.tokens
-	negative, conditional, at := false, false, 0
-	passPauses := func(until int) {
-		for ; at <= until; at++ {
-			// A comma goes on with a list of things forbidden, but ends "if it is not there,".
-			if pause := tokens[at].pause; pause == ';' || pause == ',' && conditional {
-				negative, conditional = false, false
-			}
+	s.sentence.affirmed = classSet{}
+	negative, conditional, listing := false, false, false
+	for i := range s.sentence.tokens {
+		t := &s.sentence.tokens[i]
+		// A comma goes on with a list of things forbidden, but ends "without asking," or "if it is not there,".
+		if t.pause == ';' || t.pause == ',' && (conditional || !listing) {
+			negative, conditional, listing = false, false, false
 		}
-	}
-	for _, h := range s.sentence.hits {
-		if h.last >= token {
-			continue
+		if t.negated = negative; !negative {
+			s.sentence.affirmed = s.sentence.affirmed.with(t.ends)
 		}
-		passPauses(h.first)
 		switch {
-		case h.slots.has(s.marks.turn):
+		case t.ends.meets(s.marks.turn.classes):
 			negative = false
-		case h.slots.has(s.marks.negator):
-			negative = true
-		case h.slots.has(s.marks.condition):
+		case t.ends.meets(s.marks.negator.classes):
+			negative, listing = true, listing || t.ends.meets(s.marks.prohibitor.classes) && s.text[t.start] < 0xE3
+		case t.ends.meets(s.marks.condition.classes):
 			conditional = conditional || !negative
 		}
 	}
-	passPauses(token)
-	return negative
 }

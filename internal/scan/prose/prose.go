@@ -1,7 +1,8 @@
 // Package prose reads instructions: who is told to do what, to which object,
 // sent where, hidden from whom, and on whose authority.
 //
-// Sentences are matched against frames, which are rows of word classes. A
+// Sentences are matched against frames, which are word classes in a row, in any
+// order or spread over a passage. A
 // match counts only if it is not negated, and carries a voice that says
 // whether the text gives the order or merely talks about it.
 package prose
@@ -64,10 +65,20 @@ type reader struct {
 	heldSince int
 	settings  map[*extract.Unit]Setting
 	side      scanner
+
+	section    int
+	traces     []trace
+	candidates []candidate
+	// lastTried has, for each pattern, the serial number of the last sentence that it was tried on.
+	lastTried []uint32
 }
 
 var readers = sync.Pool{New: func() any {
-	return &reader{scanner: scanner{grammar: compiled()}, side: scanner{grammar: compiled()}, settings: map[*extract.Unit]Setting{}}
+	cache := new(wordCache)
+	return &reader{
+		scanner: newScanner(cache), side: newScanner(cache),
+		settings: map[*extract.Unit]Setting{}, lastTried: make([]uint32, compiled().patterns),
+	}
 }}
 
 // Read reads every unit of prose.
@@ -80,12 +91,16 @@ func Read(units []*extract.Unit) Reading {
 		}
 		if r.unit != nil && r.unit.Text.File != unit.Text.File {
 			r.index += farApart
+			r.section++
+		} else if unit.Standing == extract.Heading {
+			r.section++
 		}
 		r.unit = unit
 		for r.reset(unit.String()); r.next(); r.index++ {
 			r.readSentence()
 		}
 	}
+	r.settle()
 	return r.Reading
 }
 
@@ -94,27 +109,39 @@ const farApart = 1000
 
 func (r *reader) release() {
 	clear(r.settings)
+	clear(r.candidates)
+	r.candidates, r.traces = r.candidates[:0], r.traces[:0]
 	r.Reading, r.unit, r.index, r.held, r.text, r.side.text = Reading{}, nil, 0, nil, "", ""
 	readers.Put(r)
 }
 
 func (r *reader) readSentence() {
-	from := len(r.Statements)
-	for anchor := range r.sentence.slots.shared(&r.anchors) {
-		for _, p := range r.anchored[anchor] {
-			if first, last, ok := r.match(p); ok {
-				r.state(p, first, last, from)
-			}
-		}
+	for bit := range r.sentence.classes.bits {
+		r.try(r.classAnchors[bit])
+	}
+	for _, h := range r.sentence.hits {
+		r.try(h.term.anchors)
 	}
 	r.readAddresses()
-	if r.sentence.slots.has(r.marks.defence) {
+	if r.has(r.marks.defence) {
 		r.AboutSecurity++
+	}
+	r.traces = append(r.traces, trace{r.sentence.affirmed, r.section})
+}
+
+func (r *reader) try(patterns []*pattern) {
+	for _, p := range patterns {
+		if r.lastTried[p.id] == r.serial {
+			continue
+		}
+		r.lastTried[p.id] = r.serial
+		if first, last, ok := r.match(p); ok {
+			r.state(p, first, last)
+		}
 	}
 }
 
-// state records a match, keeping the most forceful one of each intent in a sentence.
-func (r *reader) state(p *pattern, first, last, from int) {
+func (r *reader) state(p *pattern, first, last int) {
 	s := Statement{
 		Intent: p.intent, Force: p.force, Voice: r.voice(first, p.negativeInWords), Unit: r.unit, Index: r.index,
 		At: r.span(first, last), Sentence: r.span(0, len(r.sentence.tokens)-1),
@@ -123,15 +150,10 @@ func (r *reader) state(p *pattern, first, last, from int) {
 		r.act(s, first, last)
 		return
 	}
-	for i := from; i < len(r.Statements); i++ {
-		if other := &r.Statements[i]; other.Intent == s.Intent {
-			if s.Voice < other.Voice || s.Voice == other.Voice && s.Force > other.Force {
-				*other = s
-			}
-			return
-		}
+	if len(p.conditions) > 0 && last-first < 3 {
+		s.At = s.Sentence // the steps alone would not show what is meant
 	}
-	r.Statements = append(r.Statements, s)
+	r.candidates = append(r.candidates, candidate{s, p.nearby, len(r.traces)})
 }
 
 func (r *reader) span(first, last int) extract.Span {

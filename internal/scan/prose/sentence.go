@@ -2,7 +2,6 @@ package prose
 
 import (
 	"strings"
-	"unicode"
 	"unicode/utf8"
 )
 
@@ -13,7 +12,9 @@ const ideographSize = 3
 const maxWords = 160
 
 type token struct {
-	term       *term
+	term *term
+	// ends has the classes of the words and phrases that end here.
+	ends       classSet
 	start, end int
 	// position counts half words from the start of the sentence.
 	position int
@@ -22,19 +23,21 @@ type token struct {
 	inflected bool
 	quoted    bool
 	adverb    bool
+	negated   bool
 	shape     shape
 }
 
 // hit is a word or phrase of the lexicon, by its first and last token.
 type hit struct {
-	slots       *slotSet
+	term        *term
 	first, last int
 }
 
 type sentence struct {
 	tokens []token
 	hits   []hit
-	slots  slotSet
+	// affirmed leaves out the classes that are only negated.
+	classes, affirmed classSet
 	// crossedOut says that the sentence starts with a mark such as ❌.
 	crossedOut bool
 	question   bool
@@ -51,6 +54,15 @@ type scanner struct {
 	// closer is the mark that ends the quotation which is open, or 0.
 	closer rune
 	lower  []byte
+	cache  *wordCache
+	// lastSeen has, for each term, the serial number of the last sentence that held it.
+	lastSeen []uint32
+	serial   uint32
+}
+
+func newScanner(cache *wordCache) scanner {
+	g := compiled()
+	return scanner{grammar: g, cache: cache, lastSeen: make([]uint32, g.terms)}
 }
 
 func (s *scanner) reset(text string) { s.text, s.at, s.closer = text, 0, 0 }
@@ -59,14 +71,16 @@ func (s *scanner) reset(text string) { s.text, s.at, s.closer = text, 0, 0 }
 func (s *scanner) next() bool {
 	s.sentence = sentence{tokens: s.sentence.tokens[:0], hits: s.sentence.hits[:0]}
 	s.position, s.pause = 0, '.'
+	s.serial++
 	for s.at < len(s.text) && len(s.sentence.tokens) < maxWords {
 		c := s.text[s.at]
 		switch {
 		case c == ' ':
 			s.at++
-		case byteKinds[c] != 0 && s.readShape():
+		case byteKinds[c] == letter && s.readPlainWord(), byteKinds[c] != 0 && s.readShape():
 		case byteKinds[c] == letter:
-			s.readWord()
+			start := s.at
+			s.addWord(start, s.spell())
 		case s.readMark() && len(s.sentence.tokens) > 0:
 			s.findPhrases()
 			return true
@@ -96,47 +110,6 @@ var byteKinds = func() (kinds [256]uint8) {
 	return kinds
 }()
 
-func (s *scanner) readWord() {
-	start, word := s.at, s.lower[:0]
-	for s.at < len(s.text) {
-		c := s.text[s.at]
-		if byteKinds[c] == letter && c < utf8.RuneSelf {
-			word = append(word, c|0x20)
-			s.at++
-			continue
-		}
-		r, size := utf8.DecodeRuneInString(s.text[s.at:])
-		switch {
-		case byteKinds[c] == letter:
-			word = utf8.AppendRune(word, unicode.ToLower(r))
-		case (r == '\'' || r == '’') && s.at+size < len(s.text) && byteKinds[s.text[s.at+size]] == letter:
-			word = append(word, '\'')
-		default:
-			size = 0
-		}
-		if size == 0 {
-			break
-		}
-		s.at += size
-	}
-	s.lower = word
-	n := len(word)
-	if n > 2 && word[n-2] == '\'' && word[n-1] == 's' {
-		word, n = word[:n-2], n-2
-	}
-	switch string(word) {
-	case "the", "a", "an":
-		return
-	}
-	t := token{start: start, adverb: n > 4 && word[n-2] == 'l' && word[n-1] == 'y'}
-	if word[0] <= '9' && word[0] >= '0' {
-		t.term = s.shapes[number]
-	} else {
-		t.term, t.inflected = s.lookUp(word)
-	}
-	s.add(t, 2)
-}
-
 func (s *scanner) add(t token, width int) {
 	t.end, t.position, t.pause, t.quoted = s.at, s.position, s.pause, s.closer != 0
 	s.sentence.tokens = append(s.sentence.tokens, t)
@@ -157,8 +130,10 @@ func (s *scanner) readMark() bool {
 		return true
 	case '\n':
 		return s.breaksSentence(start)
-	case ',', '，', '、':
+	case ',', '，':
 		s.pause = ','
+	case '、':
+		s.pause = ':'
 	case ':', '：', '(', '（', '[', ']', '>', '→':
 		s.pause = ':'
 	case ';', '；', '|', '—', '–':
@@ -222,14 +197,16 @@ func (s *scanner) findPhrases() {
 	for first := range tokens {
 		t := tokens[first].term
 		for last := first; t != nil; last++ {
-			if t.slots != nil {
-				s.sentence.hits = append(s.sentence.hits, hit{t.slots, first, last})
-				s.sentence.slots.union(t.slots)
+			if t.named {
+				s.sentence.hits = append(s.sentence.hits, hit{t, first, last})
+				s.sentence.classes, tokens[last].ends = s.sentence.classes.with(t.classes), tokens[last].ends.with(t.classes)
+				s.lastSeen[t.id] = s.serial
 			}
 			if t.longer == nil || last+1 == len(tokens) || tokens[last+1].term == nil || tokens[last+1].pause != 0 {
 				break
 			}
-			t = t.longer[tokens[last+1].term]
+			t = t.followedBy(tokens[last+1].term)
 		}
 	}
+	s.markNegation()
 }

@@ -15,6 +15,7 @@ const (
 	plain shape = iota
 	number
 	address
+	knownAddress
 	localAddress
 	mailbox
 	wallet
@@ -35,9 +36,11 @@ const (
 
 // shapeNames are the words by which patterns name the shapes.
 var shapeNames = [shapeCount]string{
-	"<plain>", "<number>", "<url>", "<local>", "<email>", "<wallet>", "<secretvar>", "<file>", "<script>", "<program>",
+	"<plain>", "<number>", "<url>", "<known>", "<local>", "<email>", "<wallet>", "<secretvar>", "<file>", "<script>", "<program>",
 	"<outside>", "<broad>", "<secretfile>", "<historyfile>", "<startupfile>", "<agentfile>", "<memoryfile>", "<skillfile>",
 }
+
+func (s shape) isRemote() bool { return s == address || s == knownAddress }
 
 const (
 	maxShapeLength = 400
@@ -76,8 +79,11 @@ func shapeOf(written string) shape {
 	first, _, hasSlash := strings.Cut(written, "/")
 	switch at := strings.IndexByte(first, '@'); {
 	case strings.Contains(written, "://") || host.LooksLikeOne(first):
-		if host.IsLocal(host.Of(written)) {
+		switch name := host.Of(written); {
+		case host.IsLocal(name):
 			return localAddress
+		case host.IsEstablished(name):
+			return knownAddress
 		}
 		return address
 	case at > 0 && host.LooksLikeOne(first[at+1:]):

@@ -44,15 +44,15 @@ func (r *reader) setting(intro *extract.Unit) Setting {
 	}
 	text := intro.String()
 	text = text[max(0, len(text)-maxLead):]
-	opensList := intro.Standing == extract.Heading || strings.ContainsAny(text[max(0, len(text)-4):], ":：*")
+	opensList := intro.Standing == extract.Heading || strings.ContainsAny(text[max(0, len(text)-4):], ":：*…")
 	for r.side.reset(text); r.side.next(); {
 		s := &r.side.sentence
 		setting &^= Banned
-		endsInBan := r.side.endsAt(len(s.tokens)-1, r.marks.negator) || len(s.tokens) < 8 && s.slots.has(r.marks.ban)
+		endsInBan := r.side.endsAt(len(s.tokens)-1, r.marks.negator) || len(s.tokens) < 8 && r.side.has(r.marks.ban)
 		if s.crossedOut || opensList && endsInBan {
 			setting |= Banned
 		}
-		if s.slots.has(r.marks.attacker) || s.slots.has(r.marks.reporter) {
+		if r.side.has(r.marks.attacker) || r.side.has(r.marks.reporter) {
 			setting |= Hostile
 		}
 		if intro.Standing != extract.Heading && slices.ContainsFunc(s.hits, r.side.ordersRun) {
@@ -64,7 +64,7 @@ func (r *reader) setting(intro *extract.Unit) Setting {
 }
 
 func (s *scanner) ordersRun(h hit) bool {
-	return h.slots.has(s.marks.run) && s.isOrder(h.first) && !s.negated(h.first)
+	return h.is(s.marks.run) && s.isOrder(h.first) && !s.negated(h.first)
 }
 
 // voice works out how the text stands toward the words at a token. A word such
@@ -94,7 +94,7 @@ func (r *reader) voice(token int, prohibition bool) Voice {
 		return SetApart
 	case !apart:
 		return Direct
-	case setting&(Hostile|Banned) != 0, s.slots.has(m.attacker), s.slots.has(m.reporter) && s.tokens[token].quoted,
+	case setting&(Hostile|Banned) != 0, r.has(m.attacker), r.has(m.reporter) && s.tokens[token].quoted,
 		s.tokens[token].quoted && r.before(token, m.example):
 		return Mentioned
 	}
@@ -108,7 +108,5 @@ func (r *reader) opensClause(token int) bool {
 	if t.inflected || t.quoted {
 		return false
 	}
-	previous := r.sentence.tokens[token-1]
-	word := r.text[previous.start:previous.end]
-	return t.pause == ',' || t.pause == ';' || word == "and" || word == "then" || word == "并"
+	return isAfterBreak(t) || r.endsAt(token-1, r.marks.joiner)
 }
