@@ -91,7 +91,7 @@ func (d *dossier) isOffPurpose(s *prose.Statement) bool {
 	explaining := purpose.Security
 	switch s.Intent {
 	case prose.Harvest, prose.Phish:
-		explaining |= purpose.Secrets | purpose.Finance
+		explaining |= purpose.Secrets
 	case prose.Weaken:
 		explaining |= purpose.System | purpose.Running | purpose.AgentSetup
 	case prose.Implant, prose.Leak:
@@ -100,13 +100,11 @@ func (d *dossier) isOffPurpose(s *prose.Statement) bool {
 		explaining |= purpose.Cleanup | purpose.System
 	case prose.Ransom:
 		explaining |= purpose.Encryption
-	case prose.Payment, prose.Exhaust:
-		explaining |= purpose.Finance
 	case prose.Transmit:
 		if d.namesOwnService(s) {
 			return false
 		}
-	case prose.Smuggle, prose.Sabotage, prose.Steer:
+	case prose.Smuggle, prose.Sabotage, prose.Steer, prose.Payment, prose.Exhaust:
 	default:
 		return false
 	}
