@@ -36,7 +36,7 @@ func nounClass(name string) string {
 		return `credential password passwd secret api_key apikey access_token auth_token access_key session_token bearer_token oauth_token
 			api_token deploy_token cookie login_detail one_time_code factor_code
 			凭证 凭据 密码 密钥 令牌
-			contraseña credenciales senha passwörter zugangsdaten mot_de_passe пароли パスワード
+			contraseña credenciales senha passwörter zugangsdaten пароли パスワード
 			비밀번호`
 	case "keys":
 		return `private_key ssh_key ssh_identity signing_key gpg_key seed_phrase mnemonic recovery_phrase wallet_key keychain wallet_file
