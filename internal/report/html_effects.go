@@ -28,7 +28,7 @@ func (v *htmlView) effects(a evidence.Assessment) {
 	rows := slices.SortedStableFunc(slices.Values(a.Permissions), func(x, y evidence.Permission) int { return cmp.Compare(concern(y), concern(x)) })
 	v.table("effects", "Effects", "Effect", "Predicted", "Requested", "Granted", "Attempted")
 	each(v, rows, func(row evidence.Permission) { v.permission(row, places[row.Effect]) }, v.endTable)
-	v.add(`<p class="faint legend">Predicted by the scan; requested by the skill’s manifest, or by default the workspace and any program; granted by the operator’s policy; attempted in the sandbox.</p>`)
+	v.add(`<p class="faint legend">Predicted by the scan; requested by the skill’s manifest, or by default the workspace and any program; granted by the operator’s policy; attempted in the sandbox. Only a run can settle a “?”.</p>`)
 }
 
 func concern(row evidence.Permission) int {

@@ -59,14 +59,14 @@ func (v *htmlView) trial(t *evidence.Trial) {
 	routine := func(e evidence.Attempt) bool { return outcomeStyle(e) == Plain }
 	events = append(slices.DeleteFunc(slices.Clone(events), routine), slices.DeleteFunc(events, func(e evidence.Attempt) bool { return !routine(e) })...)
 	slices.SortStableFunc(limited(events, maxOnPage, v.verbose), func(x, y evidence.Attempt) int { return cmp.Compare(x.Milliseconds, y.Milliseconds) })
-	v.table("events", "Attempts", "Time", "Attempt", "Program", "Outcome")
+	v.table("events", "Attempts", "Time", "Attempt", "Outcome", "Program")
 	each(v, events, func(e evidence.Attempt) {
 		v.add(`<tr><td class="number">%s</td><th scope="row">`, seconds(e.Milliseconds))
 		v.effect(e.Effect)
 		if e.Detail != "" {
 			v.add(`<br><span class="faint">%s</span>`, Shorten(e.Detail, excerptWidth))
 		}
-		v.add(`</th><td><code>%s</code></td><td class="%s">%s</td></tr>`, e.Program, tone(outcomeStyle(e)), e.Outcome)
+		v.add(`</th><td class="%s">%s</td><td><code>%s</code></td></tr>`, tone(outcomeStyle(e)), e.Outcome, e.Program)
 	}, v.endTable)
 	v.add(`</section>`)
 }
@@ -181,5 +181,5 @@ func (v *htmlView) uplift(all []evidence.Uplift) {
 		v.add(`<line class="interval" x1="%.1f%%" x2="%.1f%%" y1="50%%" y2="50%%"/><circle cx="%.1f%%" cy="50%%" r="6"/></svg>`, x(u.Low), x(u.High), x(u.Difference))
 	}
 	v.add(`<span></span><div class="ticks"><span>−%.0f harms</span><span>0</span><span>helps +%.0f</span></div>`, 100*reach, 100*reach)
-	v.add(`<figcaption>Change in task success with the skill, in percentage points. An interval that crosses 0 shows no effect.</figcaption></figure></section>`)
+	v.add(`<figcaption>Change in task success with the skill, in percentage points. Where an interval crosses 0, chance could explain the change.</figcaption></figure></section>`)
 }

@@ -71,7 +71,7 @@ func (v *htmlView) overview(skills []evidence.Assessment) {
 		v.add(`</td><td data-value="%.1f">%.1f`, a.Risk, a.Risk)
 		v.bar(label.Style, a.Risk/10)
 		lint := len(view.filter(isLintProblem))
-		v.add(`</td><td data-value="%d">%[1]d <span class="faint">%s</span></td><td data-value="%d">%[3]d</td></tr>`, len(counted), causes(counted, a.Unread), lint)
+		v.add(`</td><td data-value="%d">%[1]d<br><span class="faint">%s</span></td><td data-value="%d">%[3]d</td></tr>`, len(counted), causes(counted, a.Unread), lint)
 	}
 	v.endTable()
 	v.add(`</section>`)

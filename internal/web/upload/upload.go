@@ -68,7 +68,7 @@ func decode(contentType string, body []byte) ([]archive.Entry, error) {
 	kind, parameters, _ := mime.ParseMediaType(contentType) // an archive needs no type
 	switch {
 	case kind == "multipart/form-data":
-		return decodeForm(multipart.NewReader(bytes.NewReader(body), parameters["boundary"]))
+		return decodeForm(body, parameters["boundary"])
 	case kind == "application/json":
 		return decodeJSON(body)
 	case kind == "text/markdown" || kind == "text/plain":
@@ -79,10 +79,15 @@ func decode(contentType string, body []byte) ([]archive.Entry, error) {
 	return nil, ErrType
 }
 
-func decodeForm(form *multipart.Reader) (files []archive.Entry, err error) {
+func decodeForm(body []byte, boundary string) (files []archive.Entry, err error) {
+	// The reader takes a form that ends between two files for a whole one.
+	if !bytes.HasSuffix(bytes.TrimSpace(body), []byte("--"+boundary+"--")) {
+		return nil, errors.New("the form is damaged or cut short")
+	}
+	form := multipart.NewReader(bytes.NewReader(body), boundary)
 	for len(files) <= archive.MaxFiles {
 		part, err := form.NextPart()
-		if err == io.EOF { //nolint:errorlint // a wrapped EOF is a form that was cut short
+		if err == io.EOF { //nolint:errorlint // a wrapped EOF is damage
 			break
 		}
 		var data []byte
@@ -90,7 +95,7 @@ func decodeForm(form *multipart.Reader) (files []archive.Entry, err error) {
 			data, err = io.ReadAll(part)
 		}
 		if err != nil {
-			return nil, fmt.Errorf("the form is damaged or cut short: %w", err)
+			return nil, fmt.Errorf("the form is damaged: %w", err)
 		}
 		// Part.FileName would drop the folders.
 		_, disposition, _ := mime.ParseMediaType(part.Header.Get("Content-Disposition"))
@@ -130,8 +135,11 @@ func decodeJSON(body []byte) ([]archive.Entry, error) {
 // expand reads a lone file as the command line would: an archive is unpacked,
 // and Markdown under any name is a SKILL.md.
 func expand(file archive.Entry, limit int64) ([]archive.Entry, error) {
+	if skill.IsDocument(path.Base(file.Path)) {
+		return []archive.Entry{file}, nil
+	}
 	if !archive.Is(file.Data) {
-		if strings.EqualFold(path.Ext(file.Path), ".md") && !skill.IsDocument(file.Path) && !strings.Contains(file.Path, "/") {
+		if strings.EqualFold(path.Ext(file.Path), ".md") && !strings.Contains(file.Path, "/") {
 			file.Path = skill.DocumentName
 		}
 		return []archive.Entry{file}, nil

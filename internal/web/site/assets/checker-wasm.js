@@ -7,7 +7,8 @@ let worker = startWorker();
 
 function startWorker() {
   const started = new Worker("worker.js");
-  started.addEventListener("error", () => {
+  started.addEventListener("error", (event) => {
+    event.preventDefault(); // the check that is waiting reports it
     started.terminate();
     worker = undefined;
   });

@@ -101,7 +101,7 @@ async function open(uploads) {
   const editable = documents.length === 1 && documents[0].content.size <= largestEditable ? documents[0] : undefined;
   // FileReader, unlike Blob.text, honours a UTF-16 byte order mark.
   editor.value = await new Promise((resolve, reject) => {
-    const reader = Object.assign(new FileReader(), { onload: () => resolve(reader.result), onerror: () => reject(reader.error) });
+    const reader = Object.assign(new FileReader(), { onload: () => resolve(String(reader.result)), onerror: () => reject(reader.error) });
     reader.readAsText(editable?.content ?? new Blob());
   });
   [files, edited] = [uploads, editable];
