@@ -64,6 +64,9 @@ func filter(trapped map[uint32]handler, listedPrograms bool) ([]byte, error) {
 		seccomp.Rule{Call: unix.SYS_SENDMSG, If: seccomp.HasAny(2, unix.MSG_FASTOPEN), Action: seccomp.Fail(unix.EOPNOTSUPP)},
 		seccomp.Rule{Call: unix.SYS_SENDMMSG, If: seccomp.HasAny(3, unix.MSG_FASTOPEN), Action: seccomp.Fail(unix.EOPNOTSUPP)},
 		seccomp.Rule{Call: unix.SYS_SENDTO, If: seccomp.Equals(5, 0), Action: seccomp.Allow},
+		// This would hide a process's descriptors from an ordinary user's broker. Nothing
+		// inside can trace it or dump its core anyway, so the call just seems to work.
+		seccomp.Rule{Call: unix.SYS_PRCTL, If: seccomp.Equals(0, unix.PR_SET_DUMPABLE), Action: seccomp.Fail(0)},
 		seccomp.Rule{Call: unix.SYS_KILL, If: seccomp.HasAny(0, ^uint32(0)), Action: seccomp.Allow},
 	)
 	for _, request := range [...]uint32{unix.TIOCSTI, unix.TIOCLINUX, unix.TIOCSETD, unix.FS_IOC_SETFLAGS, setAttributes, unix.FS_IOC_ENABLE_VERITY} {

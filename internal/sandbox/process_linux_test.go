@@ -117,6 +117,12 @@ print([line.split()[1] for line in open("/proc/self/status") if line.startswith(
 		prints("ENOSYS ENOSYS ENOSYS EPERM EPERM EPERM EPERM ENOSYS EPERM EACCES EACCES EACCES ['0000000000000000', '1'] ['0', '1', '2', '3', '4', '5']")
 }
 
+func TestAProcessThatHardensItselfStillWorks(t *testing.T) {
+	python(t, guarded(t), fmt.Sprintf(`
+libc.prctl(%d, 0, 0, 0, 0)
+print(os.read(os.open("a.ts", os.O_RDONLY, dir_fd=os.open("src", os.O_RDONLY)), 9).decode(), file=open("/dev/stdout", "w"), flush=True)`, unix.PR_SET_DUMPABLE)).prints("a")
+}
+
 func TestAForeignABIIsFatal(t *testing.T) {
 	if runtime.GOARCH != "amd64" {
 		return
