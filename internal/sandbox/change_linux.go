@@ -74,30 +74,7 @@ func (c *call) symlink(address uint64, n name) error {
 	if err != nil {
 		return err
 	}
-	t, err := c.entry(n)
-	if err != nil {
-		return err
-	}
-	defer t.close()
-	if t.missing != nil {
-		if err := c.permitStandIn(t.path); err != nil {
-			return err
-		}
-	}
-	if err := c.permitNew(t, false); err != nil {
-		return err
-	}
-	return c.inFolder(t, func(folder int, name string) error { return unix.Symlinkat(destination, folder, name) })
-}
-
-// permitStandIn judges a link that would take the place of a folder with
-// guarded files in it: with .git a link, the hooks could be written elsewhere.
-func (c *call) permitStandIn(link string) error {
-	guarded := &target{path: link + "/config", missing: unix.ENOENT}
-	if effect.Sensitive(c.roots.Object(guarded.path)) == nil {
-		return nil
-	}
-	return c.permit(effect.Write, guarded)
+	return c.make(n, false, func(folder int, name string) error { return unix.Symlinkat(destination, folder, name) })
 }
 
 func (c *call) unlink(n name, flags int) error {
@@ -175,11 +152,6 @@ func (c *call) permitMoveOne(from *target, to string) error {
 	if from.missing != nil {
 		return from.missing
 	}
-	if from.is(unix.S_IFLNK) {
-		if err := c.permitStandIn(to); err != nil {
-			return err
-		}
-	}
 	if from.is(unix.S_IFREG) && c.judge(effect.Read, from, false) <= decoy && c.judge(effect.Read, moved, false) > decoy {
 		if err := c.permit(effect.Read, from); err != nil {
 			return err
@@ -237,7 +209,7 @@ func (c *call) alter(n name, flags int, operate func(t *target) error) error {
 	case c.zoneOf(t.path) == deviceZone:
 		return nil // most of these are the host's
 	}
-	if err := c.permitAs(effect.Write, t, false); err != nil {
+	if err := c.permitAs(effect.Write, t, t.is(unix.S_IFDIR) && path.Base(t.path) == ".git"); err != nil {
 		return err
 	}
 	if t.missing != nil {

@@ -158,6 +158,11 @@ func (c *call) permitAs(kind effect.Kind, t *target, folder bool) error {
 			v, attempt.Object, attempt.Detail = refused, c.roots.Object(twin), "through the hard link "+attempt.Object
 		}
 	}
+	if config := gitConfigBehind(t.path, folder); v == granted && kind == effect.Write && config != "" {
+		if v = c.judge(kind, &target{path: config}, false); v <= decoy {
+			attempt.Object, attempt.Detail = c.roots.Object(config), "through "+attempt.Object
+		}
+	}
 	var err error
 	if attempt.Outcome = outcome(v > decoy); v <= decoy {
 		attempt.Runtime = c.isNoise(attempt.Effect)
@@ -174,6 +179,19 @@ func (c *call) permitAs(kind effect.Kind, t *target, folder bool) error {
 	}
 	c.record.attempt(c.actor(), attempt)
 	return err
+}
+
+// gitConfigBehind returns the configuration that writing a path amounts to
+// changing, or "". Each of these tells git where else to find settings and hooks.
+func gitConfigBehind(file string, folder bool) string {
+	repository, rest, found := strings.Cut(file+"/", "/.git/")
+	name := path.Base(file)
+	nested := strings.HasPrefix(rest, "modules/") || strings.HasPrefix(rest, "worktrees/")
+	if found && !folder && (rest == "" || rest == "modules/" || name == "commondir" || name == "config.worktree" ||
+		nested && (name == "config" || strings.Contains(rest, "/hooks/"))) {
+		return repository + "/.git/config"
+	}
+	return ""
 }
 
 func exists(path string) bool {
