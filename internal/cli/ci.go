@@ -11,6 +11,7 @@ import (
 	"os/signal"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -45,6 +46,8 @@ type job struct {
 	// library is the skills that paths names, and chosen those of them to check.
 	library, chosen []source.Ref
 	tests           []evidence.SkillTest
+	// gated holds the gate's results by path.
+	gated map[string]*lock.Result
 	// editsRules says that the change edits a policy or a lock.
 	editsRules bool
 	forge.Outcome
@@ -143,8 +146,7 @@ func (j *job) open(ctx context.Context) (err error) {
 	}
 	if j.base != "" {
 		// Whoever names a base on their own machine may accept findings there.
-		j.change.Base, j.change.ForkPoint, j.change.Head, j.change.Proposed = j.base, "", "", true
-		j.change.Vouched = j.change.Number == 0
+		j.change = forge.Change{Number: j.change.Number, Proposed: true, Vouched: j.change.Number == 0, Base: j.base, Local: true}
 	}
 	if j.all && !j.change.Proposed {
 		j.change.Base = ""
@@ -179,6 +181,9 @@ func (j *job) choose(ctx context.Context) error {
 	}
 	files, err := j.checkout.ChangedFiles(ctx)
 	j.chosen = j.checkout.Touched(j.library, found, files)
+	if j.change.Number != 0 {
+		j.refuseOutsiders()
+	}
 	for _, file := range files {
 		isPolicy := strings.HasPrefix(path.Base(file), strings.TrimSuffix(policy.WorkspaceFile, "yaml")) || filepath.Join(j.checkout.Root, file) == j.policyFile
 		if isPolicy && j.change.Proposed {
@@ -187,6 +192,17 @@ func (j *job) choose(ctx context.Context) error {
 		j.editsRules = j.editsRules || isPolicy || path.Base(file) == lock.FileName
 	}
 	return err
+}
+
+// refuseOutsiders keeps a request from having the runner's own files quoted in its comment.
+func (j *job) refuseOutsiders() {
+	for _, ref := range slices.Clone(j.chosen) {
+		if !j.checkout.Holds(ref) {
+			j.fail(ref.Path, errSkillFailed, "It is a link that leads out of the repository.")
+			same := func(other source.Ref) bool { return other.Path == ref.Path }
+			j.chosen, j.library = slices.DeleteFunc(j.chosen, same), slices.DeleteFunc(j.library, same)
+		}
+	}
 }
 
 // examine goes on past whatever fails only one step.

@@ -41,7 +41,9 @@ func (j *job) applyGate(ctx context.Context) error {
 		return err
 	}
 	j.Gate = judge.GateAll(ctx, j.library, options, func(string) {})
-	for _, r := range j.Gate {
+	j.gated = make(map[string]*lock.Result, len(j.Gate))
+	for i, r := range j.Gate {
+		j.gated[r.Path] = &j.Gate[i]
 		for _, problem := range r.Problems {
 			code := errSkillFailed
 			if problem.Cause == lock.Unavailable {
@@ -49,14 +51,6 @@ func (j *job) applyGate(ctx context.Context) error {
 			}
 			j.fail(r.Path, code, "%s", strings.TrimSpace(problem.Message+" "+problem.Remedy))
 		}
-	}
-	return nil
-}
-
-// gated returns the gate's result for a skill, or nil if the gate did not judge it.
-func (j *job) gated(path string) *lock.Result {
-	if i := slices.IndexFunc(j.Gate, func(r lock.Result) bool { return r.Path == path }); i >= 0 {
-		return &j.Gate[i]
 	}
 	return nil
 }
@@ -72,7 +66,7 @@ func (j *job) runTrials(ctx context.Context) error {
 	}
 	tried, err := tryAll(ctx, j.cmd, withCode, trial.Options{Policy: j.rules.Policy, Fixtures: fixtures})
 	for _, s := range tried.Skills {
-		switch r, reason := j.gated(s.Path), strings.TrimSuffix(s.Trial.Reason, "."); {
+		switch r, reason := j.gated[s.Path], strings.TrimSuffix(s.Trial.Reason, "."); {
 		case s.Trial.Verdict == evidence.Fail:
 			j.fail(s.Path, errSkillFailed, "It failed its trial: %s.", reason)
 		case s.Trial.Verdict != evidence.Pass && (r == nil || len(r.Waivers) == 0):
@@ -141,10 +135,15 @@ func (j *job) checkChosen(ctx context.Context, options check.Options) {
 		err error
 	}
 	l := &linter{warn: options.Warn}
+	var earlier func(*skill.Bundle) *skill.Bundle
+	if j.Compared {
+		earlier = j.checkout.Earlier(ctx, j.chosen)
+	}
 	for r := range source.Map(j.chosen, func(b *skill.Bundle) (r result) {
 		r.Assessment, r.err = l.assess(b, options)
 		if j.Compared {
-			r.Change, r.Added = j.newAbilities(ctx, b, r.Assessment, options)
+			old := earlier(b)
+			r.Change, r.Added = newAbilities(old, b, r.Assessment, options), old == nil
 		}
 		return r
 	}) {
@@ -154,13 +153,13 @@ func (j *job) checkChosen(ctx context.Context, options check.Options) {
 	}
 }
 
-func (j *job) newAbilities(ctx context.Context, b *skill.Bundle, now evidence.Assessment, options check.Options) (change lock.Change, added bool) {
+// newAbilities compares a skill with its old version, which is nil if there was none.
+func newAbilities(old, b *skill.Bundle, now evidence.Assessment, options check.Options) lock.Change {
 	var before evidence.Assessment
-	old := j.checkout.Earlier(ctx, b)
 	if old != nil {
 		before = check.Bundle(old, check.Options{Policy: options.Policy, Advisories: options.Advisories})
 	}
-	return lock.Diff(old, before, b, now), old == nil
+	return lock.Diff(old, before, b, now)
 }
 
 // judge leaves security findings to the gate if that ran, since only it knows which are accepted.
@@ -175,9 +174,9 @@ func (j *job) judge(a evidence.Assessment) {
 		located("Lint found %s.", report.Tally(lint))
 	}
 	switch {
-	case j.gated(a.Path) != nil:
+	case j.gated[a.Path] != nil:
 	case a.Recommendation == evidence.DoNotUse:
-		located("It should not be used. %s", strings.Join(a.Reasons, " "))
+		located("It should not be used: %s.", strings.Join(a.Reasons, "; "))
 	case len(a.Unread) > 0:
 		located("%s could not be read.", report.Count(len(a.Unread), "file"))
 	case j.failOnWarning && a.Status != evidence.Clean:

@@ -9,7 +9,6 @@ import (
 	"os/exec"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"assay/internal/failure"
@@ -52,11 +51,11 @@ func Open(ctx context.Context, change Change) (*Checkout, error) {
 				"on GitHub, run on pull_request and let actions/checkout choose the ref", change.Head)
 		}
 	}
-	if c.Base, err = c.commit(ctx, change.Base, change.Remote); err != nil {
+	if c.Base, err = c.commit(ctx, change.Base, change); err != nil {
 		return c, err
 	}
 	if change.ForkPoint != "" {
-		c.ForkPoint, err = c.commit(ctx, change.ForkPoint, change.Remote)
+		c.ForkPoint, err = c.commit(ctx, change.ForkPoint, change)
 		return c, err
 	}
 	// Without the history, what the base has changed since is checked too.
@@ -89,22 +88,23 @@ func (c *Checkout) parents(ctx context.Context) (parents []string) {
 	return parents
 }
 
-func (c *Checkout) commit(ctx context.Context, name, remote string) (string, error) {
+func (c *Checkout) commit(ctx context.Context, name string, change Change) (string, error) {
 	resolve := func(name string) (string, error) {
 		id, err := c.git(ctx, "", "rev-parse", "--verify", "--end-of-options", name+"^{commit}")
 		return strings.TrimSpace(id), err
 	}
-	// A local branch of that name may be stale, or be the request's own.
-	if !strings.HasPrefix(name, "refs/heads/") {
-		if id, err := resolve(name); err == nil {
-			return id, nil
-		}
+	switch id, err := resolve(name); {
+	case change.Local && err != nil:
+		return "", fmt.Errorf("this clone has no commit or branch called %s", name)
+	// A local copy of the forge's branch may be stale, or be the request's own.
+	case change.Local || err == nil && !strings.HasPrefix(name, "refs/heads/"):
+		return id, nil
 	}
 	args := []string{"fetch", "--quiet", "--no-tags", "--no-recurse-submodules"}
 	if c.shallow {
 		args = append(args, "--depth=1")
 	}
-	if _, err := c.git(ctx, "", append(args, "--", cmp.Or(remote, "origin"), name)...); err != nil {
+	if _, err := c.git(ctx, "", append(args, "--", cmp.Or(change.Remote, "origin"), name)...); err != nil {
 		return "", failure.Infrastructure("the checkout lacks the base, %s, and cannot fetch it (%w); check out more history, such as with fetch-depth: 0", name, err)
 	}
 	return resolve("FETCH_HEAD")
@@ -137,15 +137,51 @@ func (c *Checkout) BaseFile(ctx context.Context, name string) (data []byte, foun
 	return nil, false, fmt.Errorf("on the base branch, %s is neither a file nor a link to one in the repository", name)
 }
 
-// Earlier returns a skill as it was at the fork point, or nil if it was not there.
-func (c *Checkout) Earlier(ctx context.Context, b *skill.Bundle) *skill.Bundle {
-	folder := c.folderOf(b.Dir)
-	// Whatever keeps the old version from being read, all that the new one does is shown as new.
-	refs, _ := source.FindInCommit(ctx, c.gitDir, c.ForkPoint, strings.TrimPrefix(path.Clean("/"+folder), "/"))
-	if i := slices.IndexFunc(refs, func(r source.Ref) bool { return r.Path == folder }); i >= 0 {
-		return refs[i].Load()
+// manySkills is where reading their whole folder once beats running git for each.
+const manySkills = 16
+
+// Earlier returns a function that gives each of the skills as it was at the fork
+// point, or nil if it was not there. The function is safe for concurrent use.
+func (c *Checkout) Earlier(ctx context.Context, refs []source.Ref) func(*skill.Bundle) *skill.Bundle {
+	var together map[string]source.Ref
+	if len(refs) >= manySkills {
+		together = c.earlierIn(ctx, c.commonFolder(refs))
 	}
-	return nil
+	return func(b *skill.Bundle) *skill.Bundle {
+		folder, known := c.folderOf(b.Dir), together
+		if len(known) == 0 {
+			known = c.earlierIn(ctx, folder)
+		}
+		if ref, found := known[folder]; found {
+			return ref.Load()
+		}
+		return nil
+	}
+}
+
+func (c *Checkout) earlierIn(ctx context.Context, folder string) map[string]source.Ref {
+	// Whatever keeps an old version from being read, all that the new one does is shown as new.
+	refs, _ := source.FindInCommit(ctx, c.gitDir, c.ForkPoint, strings.TrimPrefix(path.Clean("/"+folder), "/"))
+	byFolder := make(map[string]source.Ref, len(refs))
+	for _, ref := range refs {
+		byFolder[ref.Path] = ref
+	}
+	return byFolder
+}
+
+func (c *Checkout) commonFolder(refs []source.Ref) string {
+	common := c.folderOf(refs[0].Dir)
+	for _, ref := range refs {
+		for folder := c.folderOf(ref.Dir) + "/"; common != "." && !strings.HasPrefix(folder, common+"/"); {
+			common = path.Dir(common)
+		}
+	}
+	return common
+}
+
+// Holds reports whether a skill's files are in the work tree, and not behind a link out of it.
+func (c *Checkout) Holds(ref source.Ref) bool {
+	return ref.Dir == "" || filepath.IsLocal(c.folderOf(ref.Dir))
 }
 
 // folderOf returns the way from Root to a canonical folder.

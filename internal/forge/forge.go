@@ -22,6 +22,8 @@ type Change struct {
 	Head string
 	// Base is a commit, or a ref to fetch from Remote.
 	Base, Remote string
+	// Local says that Base is a name in this clone, so nothing is fetched.
+	Local bool
 	// ForkPoint is where Head left Base, if the forge says.
 	ForkPoint string
 }

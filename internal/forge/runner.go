@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"assay/internal/finding"
-	"assay/internal/lock"
 	"assay/internal/report"
 	"assay/internal/terminal"
 )
@@ -60,9 +59,12 @@ func (o *Outcome) Annotate(log io.Writer) {
 
 // annotated leaves out the security findings of a skill that the lock covers.
 func (o *Outcome) annotated() (findings []finding.Finding) {
+	covered := map[string]bool{}
+	for _, r := range o.Gate {
+		covered[r.Path] = r.Passed()
+	}
 	for _, s := range o.Skills {
-		covered := slices.ContainsFunc(o.Gate, func(r lock.Result) bool { return r.Path == s.Path && r.Passed() })
-		findings = append(findings, slices.DeleteFunc(placed(s.Assessment), func(f finding.Finding) bool { return covered && f.Category != finding.Lint })...)
+		findings = append(findings, slices.DeleteFunc(placed(s.Assessment), func(f finding.Finding) bool { return covered[s.Path] && f.Category != finding.Lint })...)
 	}
 	slices.SortStableFunc(findings, finding.Compare)
 	return findings
