@@ -5,10 +5,8 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"unicode"
 
 	"assay/internal/evidence"
-	"assay/internal/terminal"
 )
 
 type junitCounts struct {
@@ -110,7 +108,7 @@ func WriteTestSummary(w io.Writer, skills []evidence.SkillTest) error {
 	var out strings.Builder
 	out.WriteString("\n### Skill activation\n\n| Skill | Status | Agent | Runs as expected |\n|---|---|---|---|\n")
 	row := func(s evidence.SkillTest, agent, detail string) {
-		fmt.Fprintf(&out, "| %s | %s | %s | %s |\n", inertCell(s.Name), s.Status, inertCell(agent), inertCell(detail))
+		fmt.Fprintf(&out, "| %s | %s | %s | %s |\n", MarkdownCode(s.Name), s.Status, MarkdownText(agent), MarkdownText(detail))
 	}
 	for _, s := range skills {
 		if s.Reason != "" {
@@ -129,17 +127,4 @@ func WriteTestSummary(w io.Writer, skills []evidence.SkillTest) error {
 	}
 	_, err := io.WriteString(w, out.String())
 	return err
-}
-
-// inertCell spells out whatever Markdown or HTML could act on.
-func inertCell(text string) string {
-	var out strings.Builder
-	for _, r := range terminal.Escape(text) {
-		if r > unicode.MaxASCII || unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune(" ,/-", r) {
-			out.WriteRune(r)
-		} else {
-			fmt.Fprintf(&out, "&#%d;", r)
-		}
-	}
-	return out.String()
 }

@@ -83,8 +83,8 @@ func TestMarkdownKeepsSkillTextInert(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		source := report.Markdown(hostileLibrary(t), rapid.Bool().Draw(t, "verbose"), rapid.SampledFrom([]int{math.MaxInt, 1500}).Draw(t, "limit"))
 		var rendered strings.Builder
-		tree := parser.New(parser.WithExtensions(extension.GFMParser)).ParseStringSource(source)
-		if err := renderer.New(renderer.WithUnsafe(), renderer.WithExtensions(extension.GFMHTMLRenderer)).RenderStringSource(&rendered, source, tree); err != nil {
+		tree := parser.New(parser.WithExtensions(extension.NewGFMParser())).ParseStringSource(source)
+		if err := renderer.New(renderer.WithUnsafe(), renderer.WithExtensions(extension.NewGFMHTMLRenderer())).RenderStringSource(&rendered, source, tree); err != nil {
 			t.Fatal(err)
 		}
 		for node := range parseHTML(t, rendered.String()).Descendants() {

@@ -65,7 +65,7 @@ func (t tab) do(steps ...chromedp.Action[chromedp.Void]) {
 // await waits until a JavaScript expression is true.
 func (t tab) await(expression string) {
 	t.Helper()
-	for end := time.Now().Add(40*time.Second); ; time.Sleep(5 * time.Millisecond) {
+	for end := time.Now().Add(40 * time.Second); ; time.Sleep(5 * time.Millisecond) {
 		done, err := chromedp.Run(t.ctx, chromedp.Evaluate[bool]("Boolean("+expression+")"))
 		if must(t, err); done {
 			return
