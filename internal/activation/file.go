@@ -29,16 +29,15 @@ func readCases(name string, data []byte, key string) (*caseFile, error) {
 	if len(data) > MaxFileBytes {
 		return nil, fmt.Errorf("%s is larger than %d MiB", name, MaxFileBytes>>20)
 	}
-	f := &caseFile{name: name}
-	if err := textfile.DecodeYAML(name, data, &f.document); err != nil {
+	document, err := textfile.ParseYAML(name, data)
+	if err != nil {
 		return nil, err
 	}
-	if f.document.Kind != yaml.DocumentNode {
-		f.document = yaml.Node{Kind: yaml.DocumentNode, Content: []*yaml.Node{new(f.document)}}
+	if document == nil {
+		top := &yaml.Node{Kind: yaml.MappingNode, HeadComment: strings.TrimSpace(textfile.Decode(data))} // at most comments
+		document = &yaml.Node{Kind: yaml.DocumentNode, Content: []*yaml.Node{top}}
 	}
-	if f.top = f.document.Content[0]; f.top.IsZero() || f.top.Tag == "!!null" {
-		*f.top = yaml.Node{Kind: yaml.MappingNode, HeadComment: strings.TrimSpace(textfile.Decode(data))} // at most comments
-	}
+	f := &caseFile{name: name, document: *document, top: document.Content[0]}
 	if err := f.checkKeys(f.top, key); err != nil {
 		return nil, err
 	}

@@ -126,10 +126,12 @@ func forbidsImplicitUse(b *skill.Bundle) bool {
 			Implicit *bool `yaml:"allow_implicit_invocation"`
 		}
 	}
-	var document yaml.Node
 	file := b.File(codexSettings)
-	return file != nil && textfile.DecodeYAML(codexSettings, file.Data, &document) == nil &&
-		textfile.DecodeNode(codexSettings, &document, &settings) == nil &&
+	if file == nil {
+		return false
+	}
+	document, _ := textfile.ParseYAML(codexSettings, file.Data) // broken settings forbid nothing
+	return document != nil && textfile.DecodeNode(codexSettings, document, &settings) == nil &&
 		settings.Policy.Implicit != nil && !*settings.Policy.Implicit
 }
 

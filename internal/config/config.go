@@ -98,18 +98,15 @@ const Strict = "assay:strict"
 
 // Parse reads the file called name. On an error it returns the defaults.
 func Parse(name string, data []byte) (Config, error) {
-	var root yaml.Node
-	if err := textfile.DecodeYAML(name, data, &root); err != nil {
+	document, err := textfile.ParseYAML(name, data)
+	if err != nil {
 		return Default(), err
 	}
 	c := Default()
-	c.File = name
-	if root.Kind == yaml.DocumentNode && len(root.Content) == 1 {
-		root = *root.Content[0]
-	}
-	if root.Kind == 0 || root.Tag == "!!null" {
+	if c.File = name; document == nil {
 		return c, nil
 	}
+	root := document.Content[0]
 	if root.Kind != yaml.MappingNode {
 		return Default(), fmt.Errorf("%s:%d: expected keys and values, such as \"agent: claude\"", name, root.Line)
 	}
@@ -121,7 +118,7 @@ func Parse(name string, data []byte) (Config, error) {
 			c.Warnings = append(c.Warnings, fmt.Sprintf("%s:%d: ignoring the unknown key %q; the keys are %s", name, key.Line, key.Value, strings.Join(keys, ", ")))
 		}
 	}
-	if err := textfile.DecodeNode(name, &root, &c); err != nil {
+	if err := textfile.DecodeNode(name, root, &c); err != nil {
 		return Default(), err
 	}
 	if err := c.validate(); err != nil {

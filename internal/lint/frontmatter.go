@@ -1,7 +1,6 @@
 package lint
 
 import (
-	"errors"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -11,6 +10,7 @@ import (
 
 	"assay/internal/finding"
 	"assay/internal/skill"
+	"assay/internal/textfile"
 )
 
 const (
@@ -107,24 +107,24 @@ func checkSyntax(s *subject) {
 		if first, repeated := lines[key.Value]; repeated {
 			s.report(atNode(key), "The key %.60q is already on line %d, and agents disagree on which one counts.", key.Value, first)
 		}
+		if strings.HasPrefix(key.Value, "\u00a0") {
+			s.report(atNode(key), "This line is indented with a non-breaking space, which YAML does not take for a space.")
+		}
 		lines[key.Value] = key.Line
 	}
 	if s.Err == nil {
 		return
 	}
+	tabbed := strings.Contains(s.Text[:s.BodyStart], "\n\t")
 	for i, key := range s.keys() {
-		if value := s.Frontmatter.Content[2*i+1]; needsQuotes(value) && strings.Contains(value.Value+" ", ": ") {
+		if value := s.Frontmatter.Content[2*i+1]; !tabbed && needsQuotes(value) && strings.Contains(value.Value+" ", ": ") {
 			s.report(atNode(value), "The value of %.60q holds a colon, so YAML needs quotes around it.", key.Value)
 			return
 		}
 	}
-	at, reason := atNode(nil), s.Err.Error()
-	if problem, ok := errors.AsType[*yaml.LoadError](s.Err); ok {
-		at.Line, at.Column, reason = max(problem.Mark.Line, 1), max(problem.Mark.Column, 1), problem.Message
-	}
-	if strings.Contains(s.Text[:s.BodyStart], "\u00a0") {
-		reason += " (it holds a non-breaking space, which YAML does not take for a space)"
-	}
+	var at finding.Location
+	var reason string
+	at.Line, at.Column, reason = textfile.ExplainYAML(s.Text[:s.BodyStart], s.Err)
 	s.report(at, "The frontmatter cannot be read: %s.", reason)
 }
 

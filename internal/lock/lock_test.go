@@ -36,7 +36,7 @@ func TestBadLocks(t *testing.T) {
 		"skills: {}\n":                                        "version: 1",
 		"version: 1\nskills:\n  a:\n":                         "has no hash",
 		start + "<<<<<<< HEAD\n":                              ":5: a merge conflict",
-		start + "    acepted: []\n":                           "line 5",
+		start + "    acepted: []\n":                           "assay.lock:5",
 		start + "  a:\n    hash: y\n":                         "damaged",
 		start + "    accepted: [{rule: r}]":                   "without a reason",
 		start + "    accepted: [{reason: r, expires: soon}]":  "not a day",

@@ -60,7 +60,7 @@ func isManifestFile(path string) bool {
 func frontmatterManifest(d skill.Document) (*Manifest, error) {
 	r := reader{file: d.File}
 	if d.Err != nil && strings.Contains(d.Text[:d.BodyStart], ManifestKey) {
-		r.invalid(d.Err)
+		r.invalid(d.Text[:d.BodyStart], d.Err)
 		return nil, r.err
 	}
 	if d.Frontmatter == nil {

@@ -1,7 +1,6 @@
 package policy
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -13,15 +12,7 @@ import (
 )
 
 // SyntaxError is a mistake in a manifest or a policy.
-type SyntaxError struct {
-	File         string
-	Line, Column int
-	Message      string
-}
-
-func (e *SyntaxError) Error() string {
-	return fmt.Sprintf("%s:%d: %s", e.File, e.Line, e.Message)
-}
+type SyntaxError = textfile.SyntaxError
 
 // reader walks one YAML file and keeps the first mistake in it.
 type reader struct {
@@ -31,34 +22,22 @@ type reader struct {
 
 func (r *reader) fail(at *yaml.Node, format string, args ...any) {
 	if r.err == nil {
-		r.err = &SyntaxError{r.file, at.Line, at.Column, fmt.Sprintf(format, args...)}
+		r.err = &SyntaxError{File: r.file, Line: at.Line, Column: at.Column, Message: fmt.Sprintf(format, args...)}
 	}
 }
 
-func (r *reader) invalid(err error) {
-	mistake := &SyntaxError{File: r.file, Line: 1, Column: 1, Message: "not valid YAML: " + err.Error()}
-	if load, ok := errors.AsType[*yaml.LoadError](err); ok {
-		mistake.Line, mistake.Column = max(load.Mark.Line, 1), max(load.Mark.Column, 1)
-		mistake.Message = "not valid YAML: " + load.Message + " (quote any entry that holds ${...} or *)"
-	}
-	r.err = mistake
+func (r *reader) invalid(text string, err error) {
+	line, column, reason := textfile.ExplainYAML(text, err)
+	r.err = &SyntaxError{File: r.file, Line: line, Column: column, Message: "not valid YAML: " + reason}
 }
 
 // document returns the file's top node, which is null for an empty file.
 func (r *reader) document(data []byte) *yaml.Node {
-	var documents []yaml.Node
-	if err := yaml.Load([]byte(textfile.Decode(data)), &documents, yaml.WithAllDocuments()); err != nil {
-		r.invalid(err)
-		documents = nil
-	}
-	documents = slices.DeleteFunc(documents, func(d yaml.Node) bool { return len(d.Content) == 0 || isNull(d.Content[0]) })
-	if len(documents) == 0 {
+	document, err := textfile.ParseYAML(r.file, data)
+	if r.err = err; document == nil {
 		return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!null", Line: 1, Column: 1}
 	}
-	if len(documents) > 1 {
-		r.fail(documents[1].Content[0], "a second YAML document starts here; remove the --- above it")
-	}
-	return documents[0].Content[0]
+	return document.Content[0]
 }
 
 func isNull(n *yaml.Node) bool { return n.Kind == yaml.ScalarNode && n.ShortTag() == "!!null" }

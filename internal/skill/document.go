@@ -33,6 +33,7 @@ const (
 
 var (
 	errUnclosed            = errors.New("it is never closed by a line of ---")
+	errUnmarkedUTF16       = errors.New("it is UTF-16 with no byte order mark; save it as UTF-8")
 	errNotMapping          = errors.New(`it holds no keys and values, such as "name: pdf"`)
 	errFrontmatterTooLarge = errors.New("its frontmatter is larger than the limit of 1 MiB")
 )
@@ -62,6 +63,9 @@ func Parse(file File) Document {
 	start := len(d.Text) - len(strings.TrimLeft(d.Text, " \t\n"))
 	opening, _, _ := strings.Cut(d.Text[start:], "\n")
 	if !isDelimiter(opening) {
+		if strings.HasPrefix(strings.TrimLeft(opening, "\x00"), "-\x00-\x00-") {
+			d.Err = errUnmarkedUTF16
+		}
 		return d
 	}
 	start += len(opening)
