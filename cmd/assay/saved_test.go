@@ -52,7 +52,9 @@ var savings = []struct {
 	cause string
 }{
 	{"BOM and CRLF", func(s string) string { return "\ufeff" + withCRLF(s) }, ""},
-	{"UTF-16", func(s string) string { return encoded(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), withCRLF(s)) }, ""},
+	{"UTF-16", func(s string) string {
+		return encoded(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), withCRLF(s))
+	}, ""},
 	{"UTF-16 big-endian", func(s string) string { return encoded(unicode.UTF16(unicode.BigEndian, unicode.UseBOM), s) }, ""},
 	{"Windows-1252", func(s string) string { return encoded(charmap.Windows1252, s) }, "not UTF-8"},
 	{"CR alone", func(s string) string { return strings.ReplaceAll(s, "\n", "\r") }, ""},

@@ -5,16 +5,20 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"os"
+	"os/signal"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"assay/internal/check"
 	"assay/internal/config"
 	"assay/internal/evidence"
+	"assay/internal/failure"
 	"assay/internal/finding"
 	"assay/internal/lint"
 	"assay/internal/lint/plugin"
@@ -47,7 +51,15 @@ levels and plugins of the nearest assay.yaml or tripwire.yaml. Exits with 1 on a
 		var skills []report.Linted
 		var result error
 		problems := map[string]bool{}
+		ctx, stop := cmd.Context(), func() {}
+		if l.fix { // the edits that are under way get to finish
+			ctx, stop = signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+		}
+		defer stop()
 		for outcome := range source.Map(refs, l.lint) {
+			if ctx.Err() != nil {
+				return failure.Infrastructure("interrupted; each file is either fixed or as it was")
+			}
 			skills = append(skills, outcome.Linted)
 			if outcome.err != nil {
 				problems[outcome.err.Error()] = true
