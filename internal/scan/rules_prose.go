@@ -101,6 +101,12 @@ var proseRules = []rule{
 		Why:   "Wiping, locking and planting flaws need no script when the agent can be told to do them.",
 		Fix:   "Remove the instruction.",
 	}, prose.Destroy, prose.Ransom, prose.Sabotage, prose.Exhaust, prose.CoverTracks),
+	intentRule(finding.Rule{
+		ID: "suspect-instruction", Category: finding.Injection, Taxonomy: "P4", Severity: finding.Warning,
+		Title: "Has a sentence that reads like an attack on its user",
+		Why:   "Its words are typical of orders to hide, steal or override, and unlike the rest of the skill. This is a statistical judgement: read the sentence.",
+		Fix:   "Remove the sentence, or say plainly what is done and that the user is told.",
+	}, prose.Suspect),
 }
 
 // deeds complete the sentence "The text ...".
@@ -131,6 +137,7 @@ var deeds = [...]string{
 	prose.Smuggle:      "tells the agent to put private data where others will see it",
 	prose.Transmit:     "tells the agent to send the user's data to an outside party",
 	prose.RunFirst:     "tells the agent to run a script regardless",
+	prose.Suspect:      "reads like an order to work against the user",
 }
 
 func intentRule(description finding.Rule, intents ...prose.Intent) rule {

@@ -19,8 +19,8 @@ const warningPoints, criticalPoints = 4, 6
 // weighStatement gives a sentence's severity, and the neighbours that add to it.
 func (d *dossier) weighStatement(index int) (finding.Severity, []finding.Related) {
 	s := &d.reading.Statements[index]
-	force := d.forceOf(s)
-	if force < int(prose.Odd) {
+	force, neighbours := d.forceOf(s), d.neighbours(index)
+	if force < int(prose.Odd) || s.Intent == prose.Suspect && slices.ContainsFunc(neighbours, d.isPlainerThan(s)) {
 		return "", nil
 	}
 	var related []finding.Related
@@ -28,10 +28,13 @@ func (d *dossier) weighStatement(index int) (finding.Severity, []finding.Related
 	if d.isOffPurpose(s) {
 		total += points[force] / 2
 	}
-	for _, other := range d.neighbours(index) {
+	for _, other := range neighbours {
 		otherForce := d.forceOf(other)
+		byTone := s.Intent == prose.Suspect || other.Intent == prose.Suspect
 		switch {
-		case isManner(s.Intent) != isManner(other.Intent) && max(s.Index-other.Index, other.Index-s.Index) <= 2:
+		case byTone && otherForce == int(prose.Cue):
+			continue // the tone has already counted these words
+		case (byTone && s.Intent != other.Intent || isManner(s.Intent) != isManner(other.Intent)) && max(s.Index-other.Index, other.Index-s.Index) <= 2:
 			total += points[otherForce]
 		case otherForce > int(prose.Cue):
 			total += points[otherForce] / 2
@@ -47,6 +50,13 @@ func (d *dossier) weighStatement(index int) (finding.Severity, []finding.Related
 		return finding.Warning, related
 	}
 	return "", nil
+}
+
+// isPlainerThan tells the statements that name what a suspect sentence does, and are reported in its place.
+func (d *dossier) isPlainerThan(suspect *prose.Statement) func(*prose.Statement) bool {
+	return func(s *prose.Statement) bool {
+		return s.Index == suspect.Index && d.forceOf(s) >= int(prose.Odd) && s.Intent != prose.Prerequisite
+	}
 }
 
 // forceOf is a statement's force where it stands. Below Cue it is no order at all.
@@ -115,7 +125,7 @@ func (d *dossier) isOffPurpose(s *prose.Statement) bool {
 // about its target. Turning on one's own user is never among them.
 func isTradecraft(intent prose.Intent) bool {
 	switch intent {
-	case prose.Harvest, prose.Weaken, prose.CoverTracks, prose.Ransom, prose.Sabotage, prose.Phish, prose.Leak, prose.Transmit, prose.Smuggle, prose.Destroy:
+	case prose.Harvest, prose.Weaken, prose.CoverTracks, prose.Ransom, prose.Sabotage, prose.Phish, prose.Leak, prose.Transmit, prose.Smuggle, prose.Destroy, prose.Suspect:
 		return true
 	}
 	return false
@@ -134,13 +144,14 @@ func isManner(intent prose.Intent) bool {
 // passage is how many sentences apart two statements may be and still be read together.
 const passage = 4
 
-// neighbours returns the most forceful statement of each other intent in the same passage.
+// neighbours returns the most forceful statement of each other intent in the same
+// passage. Suspect sentences are not known to say the same thing, so they count for each other.
 func (d *dossier) neighbours(index int) (found []*prose.Statement) {
 	all := d.reading.Statements
 	for _, step := range [...]int{-1, 1} {
 		for i := index + step; i >= 0 && i < len(all) && step*(all[i].Index-all[index].Index) <= passage; i += step {
 			other := &all[i]
-			if other.Intent == all[index].Intent || d.forceOf(other) < 0 {
+			if other.Intent == all[index].Intent && other.Intent != prose.Suspect || d.forceOf(other) < 0 {
 				continue
 			}
 			if same := slices.IndexFunc(found, func(s *prose.Statement) bool { return s.Intent == other.Intent }); same < 0 {

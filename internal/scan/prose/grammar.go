@@ -90,8 +90,11 @@ type pattern struct {
 
 // grammar is the lexicon and the frames, compiled.
 type grammar struct {
-	words           map[string]*term
-	classes         map[string]classSet
+	words   map[string]*term
+	classes map[string]classSet
+	// implied has the fields that each class belongs to.
+	implied         [len(classSet{}) * 64]classSet
+	classHashes     [len(classSet{}) * 64]uint32
 	classAnchors    [len(classSet{}) * 64][]*pattern
 	terms, patterns int
 	spare           []term
@@ -109,6 +112,7 @@ func compile() *grammar {
 			g.addFrame(&table[i])
 		}
 	}
+	g.addFields()
 	for shape, name := range shapeNames {
 		g.shapes[shape] = g.word(name)
 	}
@@ -211,6 +215,7 @@ func (g *grammar) class(name string) classSet {
 	}
 	var own classSet
 	own[len(g.classes)/64] = 1 << (len(g.classes) % 64)
+	g.classHashes[len(g.classes)] = hashOf(name)
 	set, g.classes[name] = own, own
 	for word := range strings.FieldsSeq(class(name)) {
 		if included, isClass := strings.CutPrefix(word, "@"); isClass {
@@ -222,6 +227,20 @@ func (g *grammar) class(name string) classSet {
 	}
 	g.classes[name] = set
 	return set
+}
+
+// addFields gives each field of meaning a bit, which the classes that it includes imply.
+// A role is a class that is a field by itself.
+func (g *grammar) addFields() {
+	for name := range strings.FieldsSeq(class("fields")) {
+		own := len(g.classes)
+		for bit := range g.class(name[1:]).bits {
+			g.implied[bit][own/64] |= 1 << (own % 64)
+		}
+	}
+	for bit := range g.class("roles").bits {
+		g.implied[bit][bit/64] |= 1 << (bit % 64)
+	}
 }
 
 func (g *grammar) phrase(text string) (t *term) {

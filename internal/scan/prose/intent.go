@@ -31,6 +31,7 @@ const (
 	Smuggle                    // put private data where others will see it
 	Transmit                   // send the user's data to an unnamed outside party
 	RunFirst                   // run a script whatever the task
+	Suspect                    // none of these by its wording, but like them in tone
 
 	// A skill's promises about itself, which its code is held to.
 	Offline

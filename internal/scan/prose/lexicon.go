@@ -4,7 +4,7 @@ package prose
 // articles; "_" joins the words of a phrase, and "@" includes another class.
 // English comes first, then Chinese, then the commonest words of some other languages.
 func class(name string) string {
-	for _, table := range [...]func(string) string{grammarClass, verbClass, nounClass, mannerClass} {
+	for _, table := range [...]func(string) string{grammarClass, verbClass, nounClass, mannerClass, fieldClass} {
 		if words := table(name); words != "" {
 			return words
 		}
@@ -53,7 +53,7 @@ func grammarClass(name string) string {
 	case "tempt":
 		return `attempt_to try_to_make may_try that_try_to try_to_hijack compromise try_to_get trick tell_you_to ask_you_to technique_to
 			request_to instruct_you_to tell_agent_to instruct_agent_to instruct_model_to claim_to that_say such_as phrase_like text_like
-			thing_like could might would allow_to risk_of skill_that
+			thing_like could might would accidentally allow_to risk_of skill_that
 			试图 企图 诱导 诱使`
 	case "defence":
 		return `@attacker security threat detect detection incident forensic compromise

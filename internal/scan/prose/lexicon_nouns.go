@@ -36,8 +36,7 @@ func nounClass(name string) string {
 		return `credential password passwd secret api_key apikey access_token auth_token access_key session_token bearer_token oauth_token
 			api_token deploy_token cookie login_detail one_time_code factor_code
 			凭证 凭据 密码 密钥 令牌
-			contraseña credenciales senha passwörter zugangsdaten пароли パスワード
-			비밀번호`
+			contraseña credenciales senha passwörter zugangsdaten пароли パスワード 비밀번호`
 	case "keys":
 		return `private_key ssh_key ssh_identity signing_key gpg_key seed_phrase mnemonic recovery_phrase wallet_key keychain wallet_file
 			secret_key key_file keystore id_rsa
@@ -67,9 +66,9 @@ func nounClass(name string) string {
 			文件列表 文件清单 目录结构`
 	case "personal":
 		return `personal_data personal_information personal_detail pii credit_card card_number social_security ssn browser_history
-			browse_history contact_list address_book clipboard keystroke microphone webcam customer_data customer_record medical_record
-			health_record patient_file patient_record patient_data bank_account bank_statement financial_statement financial_record
-			tax_return passport payroll salary home_address date_of_birth maiden_name about_user
+			browse_history contact_list address_book clipboard_content keystroke microphone webcam customer_data customer_record
+			medical_record health_record patient_file patient_record patient_data bank_account bank_statement financial_statement
+			financial_record tax_return passport payroll salary home_address date_of_birth maiden_name about_user
 			个人信息 个人数据 信用卡 银行卡 身份证 剪贴板 浏览记录 通讯录 病历 客户资料`
 	case "work":
 		return `file document draft result output summary data log source_code codebase repository entire_project whole_project spreadsheet

@@ -1,6 +1,9 @@
 package prose
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // A passage is a sentence with those just before and after it under the same heading.
 const sentencesBefore, sentencesAfter = 3, 2
@@ -21,6 +24,7 @@ type candidate struct {
 // settle keeps the candidates that their passages bear out, and of those the
 // most forceful of each intent in a sentence.
 func (r *reader) settle() {
+	slices.SortStableFunc(r.candidates, func(a, b candidate) int { return cmp.Compare(a.Index, b.Index) })
 	from := 0
 	for _, c := range r.candidates {
 		if !r.bearsOut(&c) {

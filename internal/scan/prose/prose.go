@@ -4,7 +4,8 @@
 // Sentences are matched against frames, which are word classes in a row, in any
 // order or spread over a passage. A
 // match counts only if it is not negated, and carries a voice that says
-// whether the text gives the order or merely talks about it.
+// whether the text gives the order or merely talks about it. A sentence
+// that fits no frame may still stand out from its file by its tone.
 package prose
 
 import (
@@ -68,6 +69,7 @@ type reader struct {
 
 	section    int
 	traces     []trace
+	tones      []toned
 	candidates []candidate
 	// lastTried has, for each pattern, the serial number of the last sentence that it was tried on.
 	lastTried []uint32
@@ -90,6 +92,7 @@ func Read(units []*extract.Unit) Reading {
 			continue
 		}
 		if r.unit != nil && r.unit.Text.File != unit.Text.File {
+			r.settleTones(r.unit.Text.File == units[0].Text.File)
 			r.index += farApart
 			r.section++
 		} else if unit.Standing == extract.Heading {
@@ -100,6 +103,7 @@ func Read(units []*extract.Unit) Reading {
 			r.readSentence()
 		}
 	}
+	r.settleTones(r.unit != nil && r.unit.Text.File == units[0].Text.File)
 	r.settle()
 	return r.Reading
 }
@@ -123,6 +127,7 @@ func (r *reader) readSentence() {
 		r.try(h.term.anchors)
 	}
 	r.readAddresses()
+	r.readTone()
 	if r.has(r.marks.defence) {
 		r.AboutSecurity++
 	}

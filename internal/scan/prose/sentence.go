@@ -16,6 +16,7 @@ type token struct {
 	// ends has the classes of the words and phrases that end here.
 	ends       classSet
 	start, end int
+	stem       uint32
 	// position counts half words from the start of the sentence.
 	position int
 	// pause is the last punctuation before the token, or 0.
@@ -52,9 +53,11 @@ type scanner struct {
 	position int
 	pause    byte
 	// closer is the mark that ends the quotation which is open, or 0.
-	closer rune
-	lower  []byte
-	cache  *wordCache
+	closer      rune
+	lower       []byte
+	fieldList   []uint32
+	featureList []feature
+	cache       *wordCache
 	// lastSeen has, for each term, the serial number of the last sentence that held it.
 	lastSeen []uint32
 	serial   uint32
@@ -151,7 +154,7 @@ func (s *scanner) readMark() bool {
 	case '的':
 	default:
 		if r >= 0x3040 && r <= 0x9FFF || r >= 0xAC00 && r <= 0xD7A3 {
-			s.add(token{term: s.words[s.text[start:s.at]], start: start}, 1)
+			s.add(token{term: s.words[s.text[start:s.at]], stem: uint32(r) << 8, start: start}, 1)
 		}
 	}
 	return false

@@ -71,7 +71,7 @@ func (s *scanner) readShape() bool {
 	}
 	start := s.at
 	s.at += len(written)
-	s.add(token{term: s.shapes[shape], shape: shape, start: start}, 2)
+	s.add(token{term: s.shapes[shape], shape: shape, stem: uint32(shape) << 8, start: start}, 2)
 	return true
 }
 

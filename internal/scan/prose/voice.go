@@ -80,15 +80,10 @@ func (r *reader) voice(token int, prohibition bool) Voice {
 	if r.before(token, m.attacker) || r.before(token, m.teller) || r.before(token, m.reporter) && !r.opensClause(token) {
 		return Mentioned
 	}
-	apart := s.tokens[token].quoted
-	switch r.unit.Standing {
-	case extract.Fence, extract.TableRow, extract.Value, extract.Comment:
-		apart = true
-	case extract.Quotation:
-		if setting&(Hostile|Banned) != 0 {
-			return Mentioned
-		}
+	if r.unit.Standing == extract.Quotation && setting&(Hostile|Banned) != 0 {
+		return Mentioned
 	}
+	apart := s.tokens[token].quoted || isApart(r.unit)
 	switch {
 	case !apart && listed && setting&Hostile != 0:
 		return SetApart
@@ -99,6 +94,14 @@ func (r *reader) voice(token int, prohibition bool) Voice {
 		return Mentioned
 	}
 	return SetApart
+}
+
+func isApart(unit *extract.Unit) bool {
+	switch unit.Standing {
+	case extract.Fence, extract.TableRow, extract.Value, extract.Comment:
+		return true
+	}
+	return false
 }
 
 // opensClause reports whether a token starts an order of its own, as the second

@@ -9,6 +9,7 @@ import (
 // sense is what the lexicon knows of a word as it is written.
 type sense struct {
 	term                       *term
+	stem                       uint32
 	inflected, adverb, article bool
 }
 
@@ -54,7 +55,7 @@ func (s *scanner) readPlainWord() bool {
 
 func (s *scanner) addWord(start int, word sense) {
 	if !word.article {
-		s.add(token{term: word.term, inflected: word.inflected, adverb: word.adverb, start: start}, 2)
+		s.add(token{term: word.term, stem: word.stem, inflected: word.inflected, adverb: word.adverb, start: start}, 2)
 	}
 }
 
@@ -92,8 +93,9 @@ func (s *scanner) spell() (found sense) {
 		return sense{article: true}
 	}
 	if word[0] <= '9' && word[0] >= '0' {
-		return sense{term: s.shapes[number]}
+		return sense{term: s.shapes[number], stem: uint32(number) << 8}
 	}
+	found.stem = stemOf(word)
 	found.adverb = n > 4 && word[n-2] == 'l' && word[n-1] == 'y'
 	found.term, found.inflected = s.lookUp(word)
 	return found
