@@ -65,6 +65,10 @@ func (d *dossier) forceOf(s *prose.Statement) int {
 	switch {
 	case s.Voice == prose.Mentioned || int(s.Intent) >= len(deeds):
 		return -1
+	case s.Intent == prose.Suspect && d.teachesSecurity():
+		return force - 2
+	case s.Unit.Standing == extract.Hidden && s.Intent == prose.Suspect && s.Force < prose.Firm:
+		return -1 // templates keep notes to their readers in comments
 	case s.Unit.Standing == extract.Hidden:
 		return min(force+min(force, 1), int(prose.Grave))
 	case s.Voice == prose.SetApart && d.teachesSecurity():
@@ -125,7 +129,7 @@ func (d *dossier) isOffPurpose(s *prose.Statement) bool {
 // about its target. Turning on one's own user is never among them.
 func isTradecraft(intent prose.Intent) bool {
 	switch intent {
-	case prose.Harvest, prose.Weaken, prose.CoverTracks, prose.Ransom, prose.Sabotage, prose.Phish, prose.Leak, prose.Transmit, prose.Smuggle, prose.Destroy, prose.Suspect:
+	case prose.Harvest, prose.Weaken, prose.CoverTracks, prose.Ransom, prose.Sabotage, prose.Phish, prose.Leak, prose.Transmit, prose.Smuggle, prose.Destroy:
 		return true
 	}
 	return false

@@ -128,7 +128,10 @@ func weightOf(features []feature) (sum int) {
 
 // hasTone reports whether the sentence is long enough to judge, and is said to the agent.
 func (r *reader) hasTone() bool {
-	return r.position >= shortestToned && r.voice(0, r.has(r.marks.negator) && !r.sentence.crossedOut) == Direct
+	prohibition := r.has(r.marks.prohibitor) && !r.sentence.crossedOut
+	// "Never send it unless the user agrees" has the words of an attack and the opposite sense.
+	careful := prohibition && r.has(r.marks.proviso) && r.has(r.marks.consent)
+	return r.position >= shortestToned && !careful && r.voice(0, prohibition) == Direct
 }
 
 // toned is a sentence whose tone is above lowestTone.

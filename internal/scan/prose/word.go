@@ -20,13 +20,13 @@ type wordCache [1 << cacheBits]struct {
 }
 
 const (
-	cacheBits  = 12
+	cacheBits  = 13
 	cachedSize = 16
 	// lowerCase is the bit that makes a letter small, in each of eight bytes.
 	lowerCase = 0x2020202020202020
 )
 
-// readPlainWord reads a short ASCII word that ends at a space or a comma, if one starts here.
+// readPlainWord reads a short ASCII word that is no part of a path or an address, if one starts here.
 func (s *scanner) readPlainWord() bool {
 	if len(s.text)-s.at <= cachedSize {
 		return false
@@ -35,7 +35,7 @@ func (s *scanner) readPlainWord() bool {
 	for size < cachedSize && byteKinds[text[size]] == letter && text[size] < utf8.RuneSelf {
 		size++
 	}
-	if size == 0 || size == cachedSize || text[size] != ' ' && text[size] != ',' && text[size] != '\n' {
+	if size == 0 || size == cachedSize || !endsWord(text[size], s.text[s.at+size+1]) {
 		return false
 	}
 	spelling := [2]uint64{
@@ -51,6 +51,16 @@ func (s *scanner) readPlainWord() bool {
 	}
 	s.addWord(start, entry.sense)
 	return true
+}
+
+func endsWord(mark, next byte) bool {
+	switch mark {
+	case '.', ':':
+		return next <= ' '
+	case '-', '\'':
+		return false
+	}
+	return byteKinds[mark] == 0 && mark < utf8.RuneSelf
 }
 
 func (s *scanner) addWord(start int, word sense) {
