@@ -104,8 +104,10 @@ var Places = []Place{
 	{Glob: "/etc/{rc.local,profile,bash.bashrc,ld.so.preload,profile.d/**}", Class: Startup, Name: "a system start-up file"},
 	{Glob: "/{etc/crontab,etc/cron.*/**,var/spool/cron/**}", Class: Startup, Name: "scheduled jobs"},
 	{Glob: "**/{site,user}customize.py", Class: Startup, Name: "what Python runs at start"},
-	{Glob: "**/site-packages/*.pth", Class: Startup, Name: "what Python runs at start"},
-	{Glob: "**/.git/hooks/**", Class: Startup, Name: "git hooks"},
+	// Not in the workspace: a project's virtual environment needs these, and its other code is writable anyway.
+	{Glob: Home + "/**/site-packages/*.pth", Class: Startup, Name: "what Python runs at start"},
+	{Glob: "/{usr,opt}/**/site-packages/*.pth", Class: Startup, Name: "what Python runs at start"},
+	{Glob: "**/.git/{hooks/**,modules/**/hooks/**}", Class: Startup, Name: "git hooks"},
 	{Glob: "**/.git/config", Class: Startup, Name: "git's configuration", Clients: []string{"git"}},
 	{Glob: Home + "/.gitconfig", Class: Startup, Name: "git's configuration", Clients: []string{"git"}},
 
