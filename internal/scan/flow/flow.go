@@ -35,6 +35,7 @@ const (
 	maxSteps     = 20_000_000
 	maxDepth     = 3000
 	maxFacts     = 50_000
+	maxModules   = 200_000
 )
 
 const faultReason = "Assay failed while following its code: "
@@ -54,6 +55,8 @@ type engine struct {
 	contents *extract.Contents
 	more     func(extract.Span, string)
 	result   Result
+	// unreadFiles has the files in result.Unread.
+	unreadFiles map[string]bool
 
 	modules  []*module
 	byStem   map[string][]*module
@@ -108,7 +111,7 @@ func Analyze(contents *extract.Contents, more func(span extract.Span, decoded st
 	}
 	m := memories.Get().(*memory)
 	e := &engine{
-		memory: m, tables: loadTables(), contents: contents, more: more,
+		memory: m, tables: loadTables(), contents: contents, more: more, unreadFiles: map[string]bool{},
 		byStem: map[string][]*module{}, recorded: map[recordKey]*record{}, origins: map[originKey]*origin{},
 		exported: map[string]*taint{}, revealed: map[string]bool{}, files: map[storedFile]*value{}, opened: map[string]bool{},
 	}
@@ -157,11 +160,8 @@ func (e *engine) parse(s *source) *ir.Node {
 }
 
 func (e *engine) unread(s *source, reason string) {
-	file := s.Text.File
-	if last := len(e.result.Unread) - 1; last >= 0 && e.result.Unread[last].File == file {
-		return
-	}
-	if !slices.ContainsFunc(e.result.Unread, func(u finding.Unread) bool { return u.File == file }) {
+	if file := s.Text.File; !e.unreadFiles[file] {
+		e.unreadFiles[file] = true
 		e.result.Unread = append(e.result.Unread, finding.Unread{File: file, Reason: reason})
 	}
 }

@@ -35,6 +35,10 @@ func (e *engine) load() {
 		if !isCode(unit) {
 			continue
 		}
+		if len(e.modules) == maxModules {
+			e.unread(&source{Span: unit.Span}, "the skill has more than 200,000 pieces of code")
+			continue
+		}
 		if len(all) == cap(all) {
 			all = make([]module, 0, 64)
 		}
