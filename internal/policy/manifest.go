@@ -44,7 +44,7 @@ func ReadManifest(b *skill.Bundle) (*Manifest, error) {
 			continue
 		}
 		if manifest != nil {
-			return nil, &SyntaxError{file.Path, 1, 1, "the skill has another manifest in " + manifest.File + "; keep one of them"}
+			return nil, &SyntaxError{File: file.Path, Line: 1, Column: 1, Message: "the skill has another manifest in " + manifest.File + "; keep one of them"}
 		}
 		if manifest, err = fileManifest(file); err != nil {
 			return nil, err
