@@ -3,8 +3,8 @@
 package purpose
 
 import (
+	"slices"
 	"strings"
-	"unicode"
 
 	"assay/internal/scan/host"
 )
@@ -56,14 +56,28 @@ var stems = [...]struct {
 // explain a capability but never excuses an attack.
 type Purpose struct {
 	topics Topic
-	// summary is the name and description, and manual all of SKILL.md.
-	summary, manual string
-	lowered         bool
+	// summary is the name and description, and joined the same with no breaks between words.
+	summary, joined string
+	manual          manual
+}
+
+// maxSummary is, in bytes, more than the longest description that the specification allows.
+const maxSummary = 4096
+
+func withoutBreaks(text string) string {
+	return strings.Map(func(r rune) rune {
+		if r == '-' || r == ' ' || r == '_' {
+			return -1
+		}
+		return r
+	}, text)
 }
 
 // Of reads a skill's name, description and SKILL.md.
-func Of(name, description, manual string) *Purpose {
-	p := &Purpose{summary: strings.ToLower(name + " " + description), manual: manual}
+func Of(name, description, document string) *Purpose {
+	summary := name + " " + description
+	p := &Purpose{summary: strings.ToLower(summary[:min(len(summary), maxSummary)]), manual: manual{text: document}}
+	p.joined = withoutBreaks(p.summary)
 	for _, entry := range stems {
 		for stem := range strings.FieldsSeq(entry.stems) {
 			if HasWord(p.summary, stem) {
@@ -75,20 +89,6 @@ func Of(name, description, manual string) *Purpose {
 	return p
 }
 
-// HasWord reports whether a text has a word that starts with a stem.
-func HasWord(text, stem string) bool {
-	for from := 0; ; {
-		at := strings.Index(text[from:], stem)
-		if at < 0 {
-			return false
-		}
-		if from += at; from == 0 || stem[0] > unicode.MaxASCII || text[from-1] < 'a' || text[from-1] > 'z' {
-			return true
-		}
-		from += len(stem)
-	}
-}
-
 // Covers reports whether the name or description announces any of the topics.
 func (p *Purpose) Covers(topics Topic) bool { return p.topics&topics != 0 }
 
@@ -97,15 +97,7 @@ func (p *Purpose) IsAbout(stem string) bool { return stem != "" && HasWord(p.sum
 
 // Mentions reports whether SKILL.md has a word that starts with any of the lower-case stems.
 func (p *Purpose) Mentions(stems ...string) bool {
-	if !p.lowered {
-		p.manual, p.lowered = strings.ToLower(p.manual), true
-	}
-	for _, stem := range stems {
-		if stem != "" && HasWord(p.manual, stem) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(stems, func(stem string) bool { return p.manual.count(stem) > 0 })
 }
 
 // UsesNetwork reports whether a reader of SKILL.md would expect any request at all.
@@ -119,14 +111,13 @@ func (p *Purpose) Serves(name string) bool {
 	if len(brand) < 3 || brand == "example" {
 		return false
 	}
-	joined := strings.NewReplacer("-", "", " ", "", "_", "")
-	return p.IsAbout(brand) || p.IsAbout(strings.TrimSuffix(brand, "apis")) || len(brand) > 5 && strings.Contains(joined.Replace(p.summary), joined.Replace(brand))
+	return p.IsAbout(brand) || p.IsAbout(strings.TrimSuffix(brand, "apis")) || len(brand) > 5 && strings.Contains(p.joined, withoutBreaks(brand))
 }
 
 // Discusses reports whether SKILL.md speaks of a host's owner apart from its address.
 func (p *Purpose) Discusses(name string) bool {
 	brand := host.Brand(name)
-	return brand != "example" && p.Mentions(brand) && strings.Count(p.manual, brand) > strings.Count(p.manual, host.Domain(name))+1
+	return brand != "example" && p.manual.count(brand) > p.manual.count(host.Domain(name))+1
 }
 
 // Discloses reports whether a reader of SKILL.md would expect the skill to contact a host.
