@@ -66,13 +66,16 @@ func (l *lowerer) statements(body *ir.Children, start, end int) (done, failed in
 	l.base, done, failed = start, start, -1
 	l.reader.Reset(l.source[start:end])
 	for statement, err := range l.parser.StmtsSeq(&l.reader) {
+		if failed >= 0 {
+			continue // the parser yields its error again even if told to stop, so breaking would panic
+		}
 		if err != nil {
 			l.Exceeded = l.Exceeded || errors.Is(err, errTooDeep)
 			failed = done
 			if parseError, ok := errors.AsType[syntax.ParseError](err); ok {
 				failed = max(done, l.offset(parseError.Pos))
 			}
-			break
+			continue
 		}
 		body.Add(l.statement(statement))
 		done = max(done, min(end, l.offset(statement.End())))
