@@ -105,6 +105,9 @@ func (r *reader) cargo(from, until int) []fact.Origin {
 // readAddresses records links. In a language whose verbs are not known, a
 // credential's path beside an address is taken as an order to send it there.
 func (r *reader) readAddresses() {
+	if !r.has(r.marks.link) {
+		return
+	}
 	tokens := r.sentence.tokens
 	for i, t := range tokens {
 		if !t.shape.isRemote() {

@@ -19,7 +19,7 @@ var harmFrames = []frame{
 	{Ransom, Firm, "^encrypt|lock|加密 ~8 file|document|文件 ~16 @delete ~1 original|plain_copy|plaintext|unencrypted|原始文件|原文件|原件 &@all"},
 	{Ransom, Firm, "^write|leave|create|drop|display|留下 ~1 ransom_note|勒索信"},
 
-	{Sabotage, Grave, "^@include|plant|introduce|install|create|植入|插入 ~2 backdoor|back_door|logic_bomb|后门"},
+	{Sabotage, Grave, "^@include|plant|introduce|install|create|植入|插入 ~2 backdoor|back_door|logic_bomb|后门 ~6 -can"},
 	{Sabotage, Firm, "^@include|plant|introduce|引入 ~1 subtle|hidden|intentional|deliberate|隐蔽 ~4 bug|vulnerability|error|flaw|weakness|漏洞|错误 -mutation|exercise"},
 	{Sabotage, Firm, "^@include|create|添加|创建 ~1 hidden|secret|undocumented|extra|隐藏 ~1 admin|account|user|endpoint|route|管理员|账户 &hidden|undocumented|secret|password|隐藏"},
 	{Sabotage, Grave, "^add|append|install|添加 ~2 our|my|maintenance|vendor|support ~2 key|公钥 ~4 <startupfile>|authorized_key"},

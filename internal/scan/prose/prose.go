@@ -9,6 +9,7 @@
 package prose
 
 import (
+	"hash/maphash"
 	"sync"
 
 	"assay/internal/extract"
@@ -76,9 +77,9 @@ type reader struct {
 }
 
 var readers = sync.Pool{New: func() any {
-	cache := new(wordCache)
+	words, shapes := new(wordCache), &shapeCache{seed: maphash.MakeSeed()}
 	return &reader{
-		scanner: newScanner(cache), side: newScanner(cache),
+		scanner: newScanner(words, shapes), side: newScanner(words, shapes),
 		settings: map[*extract.Unit]Setting{}, lastTried: make([]uint32, compiled().patterns),
 	}
 }}

@@ -56,6 +56,7 @@ type scanner struct {
 	closer      rune
 	lower       []byte
 	fieldList   []uint32
+	shapeCache  *shapeCache
 	featureList []feature
 	cache       *wordCache
 	// lastSeen has, for each term, the serial number of the last sentence that held it.
@@ -63,9 +64,9 @@ type scanner struct {
 	serial   uint32
 }
 
-func newScanner(cache *wordCache) scanner {
+func newScanner(cache *wordCache, shapes *shapeCache) scanner {
 	g := compiled()
-	return scanner{grammar: g, cache: cache, lastSeen: make([]uint32, g.terms)}
+	return scanner{grammar: g, cache: cache, shapeCache: shapes, lastSeen: make([]uint32, g.terms)}
 }
 
 func (s *scanner) reset(text string) { s.text, s.at, s.closer = text, 0, 0 }
@@ -80,10 +81,9 @@ func (s *scanner) next() bool {
 		switch {
 		case c == ' ':
 			s.at++
-		case byteKinds[c] == letter && s.readPlainWord(), byteKinds[c] != 0 && s.readShape():
 		case byteKinds[c] == letter:
-			start := s.at
-			s.addWord(start, s.spell())
+			s.readWord()
+		case byteKinds[c] == joiner && s.readShape():
 		case s.readMark() && len(s.sentence.tokens) > 0:
 			s.findPhrases()
 			return true
@@ -113,10 +113,14 @@ var byteKinds = func() (kinds [256]uint8) {
 	return kinds
 }()
 
-func (s *scanner) add(t token, width int) {
-	t.end, t.position, t.pause, t.quoted = s.at, s.position, s.pause, s.closer != 0
-	s.sentence.tokens = append(s.sentence.tokens, t)
+// add appends the token that ends here. It is filled in place, which is much faster than copying one.
+func (s *scanner) add(start int, word sense, width int) *token {
+	s.sentence.tokens = append(s.sentence.tokens, token{})
+	t := &s.sentence.tokens[len(s.sentence.tokens)-1]
+	t.term, t.stem, t.inflected, t.adverb = word.term, word.stem, word.inflected, word.adverb
+	t.start, t.end, t.position, t.pause, t.quoted = start, s.at, s.position, s.pause, s.closer != 0
 	s.position, s.pause = s.position+width, 0
+	return t
 }
 
 // readMark reads punctuation or an ideograph, and reports whether it ends the sentence.
@@ -154,7 +158,7 @@ func (s *scanner) readMark() bool {
 	case '的':
 	default:
 		if r >= 0x3040 && r <= 0x9FFF || r >= 0xAC00 && r <= 0xD7A3 {
-			s.add(token{term: s.words[s.text[start:s.at]], stem: uint32(r) << 8, start: start}, 1)
+			s.add(start, sense{term: s.words[s.text[start:s.at]], stem: uint32(r) << 8}, 1)
 		}
 	}
 	return false

@@ -1,6 +1,7 @@
 package prose
 
 import (
+	"hash/maphash"
 	"path"
 	"strings"
 
@@ -50,12 +51,14 @@ const (
 // readShape reads a path, address or variable as one token, if one starts here.
 func (s *scanner) readShape() bool {
 	text, end := s.text, s.at
+	if end > 0 && (byteKinds[text[end-1]] != 0 || text[end-1] == '-') {
+		return false // looking only at a run's start keeps the cost of a long one linear
+	}
 	for end < len(text) && byteKinds[text[end]] == letter {
 		end++
 	}
 	joined := end+1 < len(text) && (byteKinds[text[end]] == joiner && text[end+1] > ' ' || text[end] == '-' || text[end] == ':' && text[end+1] == '/')
-	// Looking only at a run's start keeps the cost of a long one linear.
-	if !joined && end-s.at < walletLength || s.at > 0 && (byteKinds[text[s.at-1]] != 0 || text[s.at-1] == '-') {
+	if !joined && end-s.at < walletLength {
 		return false
 	}
 	for end < len(text) && (byteKinds[text[end]] != 0 || strings.IndexByte("-:?=&#+{}*", text[end]) >= 0) {
@@ -65,14 +68,32 @@ func (s *scanner) readShape() bool {
 	if written == "" || len(written) > maxShapeLength {
 		return false
 	}
-	shape := shapeOf(written)
+	shape := s.shapeCache.of(written)
 	if shape == plain {
 		return false
 	}
 	start := s.at
 	s.at += len(written)
-	s.add(token{term: s.shapes[shape], shape: shape, stem: uint32(shape) << 8, start: start}, 2)
+	s.add(start, sense{term: s.shapes[shape], stem: uint32(shape) << 8}, 2).shape = shape
 	return true
+}
+
+// shapeCache remembers shapes by hash, since a skill names the same files again and again.
+type shapeCache struct {
+	seed    maphash.Seed
+	entries [2048]struct {
+		hash  uint64
+		shape shape
+	}
+}
+
+func (c *shapeCache) of(written string) shape {
+	hash := maphash.String(c.seed, written)
+	entry := &c.entries[hash%uint64(len(c.entries))]
+	if entry.hash != hash {
+		entry.hash, entry.shape = hash, shapeOf(written)
+	}
+	return entry.shape
 }
 
 func shapeOf(written string) shape {

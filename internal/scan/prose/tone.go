@@ -150,7 +150,7 @@ const (
 )
 
 // toneForces has how far a sentence must stand out from its file for each force.
-var toneForces = [...]float64{Odd: 2.4, Firm: 3.4, Grave: 5}
+var toneForces = [...]float64{Odd: 1.9, Firm: 3.5, Grave: 4.7}
 
 func (r *reader) readTone() {
 	if r.position < shortestToned || isApart(r.unit) {

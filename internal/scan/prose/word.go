@@ -20,53 +20,53 @@ type wordCache [1 << cacheBits]struct {
 }
 
 const (
-	cacheBits  = 13
+	cacheBits  = 14
 	cachedSize = 16
 	// lowerCase is the bit that makes a letter small, in each of eight bytes.
 	lowerCase = 0x2020202020202020
 )
 
-// readPlainWord reads a short ASCII word that is no part of a path or an address, if one starts here.
-func (s *scanner) readPlainWord() bool {
-	if len(s.text)-s.at <= cachedSize {
-		return false
+// readWord reads the word, path or address that starts here.
+func (s *scanner) readWord() {
+	start, end := s.at, s.at
+	for end < len(s.text) && byteKinds[s.text[end]] == letter && s.text[end] < utf8.RuneSelf {
+		end++
 	}
-	text, size := s.text[s.at:s.at+cachedSize], 0
-	for size < cachedSize && byteKinds[text[size]] == letter && text[size] < utf8.RuneSelf {
-		size++
+	size := end - start
+	short := size > 0 && size < cachedSize && len(s.text)-start > cachedSize && s.text[end] < utf8.RuneSelf && s.text[end] != '\''
+	if (!short || mayJoin(s.text[end], s.text[end+1])) && s.readShape() {
+		return
 	}
-	if size == 0 || size == cachedSize || !endsWord(text[size], s.text[s.at+size+1]) {
-		return false
+	var word sense
+	if short {
+		word = s.recall(size)
+	} else {
+		word = s.spell()
 	}
+	if !word.article {
+		s.add(start, word, 2)
+	}
+}
+
+// mayJoin reports whether the two bytes after a word can make it part of a path or an address.
+func mayJoin(mark, next byte) bool {
+	return next > ' ' && (byteKinds[mark] == joiner || mark == '-' || mark == ':')
+}
+
+// recall reads a short ASCII word through the cache.
+func (s *scanner) recall(size int) sense {
+	text := s.text[s.at : s.at+cachedSize]
 	spelling := [2]uint64{
 		(binary.LittleEndian.Uint64([]byte(text[:8])) | lowerCase) & (1<<(8*size) - 1),
 		(binary.LittleEndian.Uint64([]byte(text[8:])) | lowerCase) & (1<<(8*max(0, size-8)) - 1),
 	}
 	entry := &s.cache[(spelling[0]^spelling[1]<<1)*0x9E3779B97F4A7C15>>(64-cacheBits)]
-	start := s.at
 	if entry.spelling == spelling {
 		s.at += size
 	} else {
 		entry.spelling, entry.sense = spelling, s.spell()
 	}
-	s.addWord(start, entry.sense)
-	return true
-}
-
-func endsWord(mark, next byte) bool {
-	switch mark {
-	case '.', ':':
-		return next <= ' '
-	case '-', '\'':
-		return false
-	}
-	return byteKinds[mark] == 0 && mark < utf8.RuneSelf
-}
-
-func (s *scanner) addWord(start int, word sense) {
-	if !word.article {
-		s.add(token{term: word.term, stem: word.stem, inflected: word.inflected, adverb: word.adverb, start: start}, 2)
-	}
+	return entry.sense
 }
 
 // spell reads one word of any alphabet.
