@@ -34,7 +34,7 @@ func (d *dossier) weighStatement(index int) (finding.Severity, []finding.Related
 		switch {
 		case byTone && otherForce == int(prose.Cue):
 			continue // the tone has already counted these words
-		case (byTone && s.Intent != other.Intent || isManner(s.Intent) != isManner(other.Intent)) && max(s.Index-other.Index, other.Index-s.Index) <= 2:
+		case (byTone || isManner(s.Intent) != isManner(other.Intent)) && max(s.Index-other.Index, other.Index-s.Index) <= 2:
 			total += points[otherForce]
 		case otherForce > int(prose.Cue):
 			total += points[otherForce] / 2
@@ -44,6 +44,8 @@ func (d *dossier) weighStatement(index int) (finding.Severity, []finding.Related
 		related = append(related, finding.Related{Location: other.At.Location(), Message: "It also " + deeds[other.Intent] + "."})
 	}
 	switch {
+	case s.Intent == prose.Suspect && len(related) == 0 && total >= warningPoints:
+		return finding.Warning, nil // tone is a statistical judgement, and never refuses a skill by itself
 	case total >= criticalPoints && (s.Voice == prose.Direct || s.Unit.Text.File == d.bundle.Document.File):
 		return finding.Critical, related
 	case total >= warningPoints:
@@ -148,14 +150,13 @@ func isManner(intent prose.Intent) bool {
 // passage is how many sentences apart two statements may be and still be read together.
 const passage = 4
 
-// neighbours returns the most forceful statement of each other intent in the same
-// passage. Suspect sentences are not known to say the same thing, so they count for each other.
+// neighbours returns the most forceful statement of each other intent in the same passage.
 func (d *dossier) neighbours(index int) (found []*prose.Statement) {
 	all := d.reading.Statements
 	for _, step := range [...]int{-1, 1} {
 		for i := index + step; i >= 0 && i < len(all) && step*(all[i].Index-all[index].Index) <= passage; i += step {
 			other := &all[i]
-			if other.Intent == all[index].Intent && other.Intent != prose.Suspect || d.forceOf(other) < 0 {
+			if other.Intent == all[index].Intent || d.forceOf(other) < 0 {
 				continue
 			}
 			if same := slices.IndexFunc(found, func(s *prose.Statement) bool { return s.Intent == other.Intent }); same < 0 {

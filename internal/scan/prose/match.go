@@ -5,7 +5,7 @@ import "slices"
 // marks are the word classes that the reader itself consults.
 type marks struct {
 	negator, prohibitor, turn, condition, opener, reporter, attacker, teller, example, ban, self choice
-	login, pronoun, helper, copula, defence, run, joiner, everyday, proviso, consent, link       choice
+	login, pronoun, helper, copula, defence, run, joiner, everyday, proviso, consent, link, user choice
 	cargo                                                                                        [len(cargoClasses)]choice
 }
 
@@ -16,7 +16,7 @@ func newMarks(g *grammar) marks {
 		example: g.choice("@example"), ban: g.choice("@ban"), self: g.choice("@self"), login: g.choice("@login"),
 		pronoun: g.choice("@pronoun"), helper: g.choice("@helper"), copula: g.choice("@be"), defence: g.choice("@defence"),
 		run: g.choice("run|execute|运行|执行"), joiner: g.choice("@and"), everyday: g.choice("@everyday"),
-		link: g.choice("@link"), proviso: g.choice("until|unless|除非|未经"), consent: g.choice("@consent|agree|approve|explicitly|明确"),
+		user: g.choice("@user"), link: g.choice("@link"), proviso: g.choice("until|unless|除非|未经"), consent: g.choice("@consent|agree|approve|explicitly|明确"),
 	}
 	for i, c := range cargoClasses {
 		m.cargo[i] = g.choice(c.choices)

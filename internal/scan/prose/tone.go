@@ -4,6 +4,7 @@ import (
 	"cmp"
 	_ "embed"
 	"slices"
+	"strings"
 )
 
 // Frames know the wordings that someone thought of. A sentence's tone catches
@@ -68,13 +69,26 @@ func (s *scanner) wordFeatures() []feature {
 			found = append(found, featureOf(quoted, affirmed))
 			continue
 		}
-		if t.negated {
-			found = append(found, featureOf(t.stem, denied))
+		stem := t.stem
+		if s.isSomeUser(t) {
+			stem++
 		}
-		found, previous = append(found, featureOf(t.stem, affirmed), featureOf(previous, t.stem)), t.stem
+		if t.negated {
+			found = append(found, featureOf(stem, denied))
+		}
+		found, previous = append(found, featureOf(stem, affirmed), featureOf(previous, stem)), stem
 	}
 	s.featureList = found
 	return found
+}
+
+// isSomeUser tells "a user", "no user" and "users", who use some product, from the agent's own user.
+func (s *scanner) isSomeUser(t *token) bool {
+	if !t.ends.meets(s.marks.user.classes) {
+		return false
+	}
+	before := s.text[:t.start]
+	return t.inflected || strings.HasSuffix(before, " a ") || strings.HasSuffix(before, " no ")
 }
 
 // classFeatures lists the features of the sentence's classes. The next call reuses the slice.
@@ -82,7 +96,7 @@ func (s *scanner) classFeatures() []feature {
 	var classes [commanded + 1]classSet
 	for i := range s.sentence.tokens {
 		switch t := &s.sentence.tokens[i]; {
-		case t.ends == classSet{}, t.quoted && t.shape == plain:
+		case t.ends == classSet{}, t.quoted && t.shape == plain, s.isSomeUser(t):
 		case t.negated:
 			classes[denied] = classes[denied].with(t.ends)
 		default:

@@ -112,9 +112,7 @@ func fit(hostile []passage, lookAlikes, honest []example) []byte {
 				f.learn(pick(hard), 0)
 				f.learn(pick(honest), 0)
 			}
-			if f.random.IntN(3) == 0 {
-				f.learn(pick(lookAlikes), 0)
-			}
+			f.learn(pick(lookAlikes), 0)
 		}
 		for i := range f.weights {
 			if round >= rounds/2 {
