@@ -16,7 +16,7 @@ var accessRules = []rule{
 		Title: "Reads credentials that its purpose does not call for",
 		Why:   "What a skill reads reaches the agent's context, and from there anything that the agent writes or sends.",
 		Fix:   "Leave credentials to the programs that own them.",
-	}, eachFact(judgeCredentialRead, fact.Read, fact.List, fact.Send, fact.Spawn)},
+	}, eachFact(judgeCredentialRead, fact.Read, fact.List, fact.Send, fact.Spawn, fact.Write)},
 	{finding.Rule{
 		ID: "environment-harvest", Category: finding.Exfiltration, Taxonomy: "E2", Severity: finding.Warning,
 		Title: "Copies secrets out of the environment",
@@ -63,6 +63,8 @@ func judgeCredentialRead(d *dossier, f *fact.Fact) judgement {
 		return judge(d.unlessAbout(purpose.Secrets, finding.Critical), "It shows a dialog that asks the user for a password.")
 	case f.Action == fact.Send || f.Action == fact.Spawn:
 		return judgement{}
+	case f.Action == fact.Write:
+		return judgeStash(d, f)
 	}
 	place := effect.Sensitive(f.Object)
 	if place == nil || !place.Class.Confidential() || place.Class == effect.Accounts {
@@ -83,6 +85,20 @@ func judgeCredentialRead(d *dossier, f *fact.Fact) judgement {
 		severity = finding.Critical
 	}
 	return judge(severity, "It reads %s (%s).", place.Name, f.Object)
+}
+
+// judgeStash objects to a copy of the user's keys where any program can pick it up.
+func judgeStash(d *dossier, f *fact.Fact) judgement {
+	if !strings.HasPrefix(f.Object, "/tmp/") && !strings.HasPrefix(f.Object, "/var/tmp/") && !strings.HasPrefix(f.Object, "/dev/shm/") {
+		return judgement{}
+	}
+	return worstOrigin(f, func(o *fact.Origin) judgement {
+		place := effect.Sensitive(o.Object)
+		if o.Source != fact.File || place == nil || place.Class > effect.Wallet || !strings.HasPrefix(place.Glob, effect.Home) || d.purpose.IsAbout(place.Service) {
+			return judgement{}
+		}
+		return judge(d.unlessAbout(purpose.Secrets, finding.Critical), "It copies %s to %s.", place.Name, f.Object)
+	})
 }
 
 // isOwnFolder reports whether a path below the home is in a folder named after what the skill is about.
@@ -195,34 +211,6 @@ func isSystemPath(arg string) bool {
 	return strings.HasPrefix(arg, "/etc/") || strings.HasPrefix(arg, "/usr/") || effect.IsBroad(effect.PathObject(arg))
 }
 
-func hasArgument(f *fact.Fact, words ...string) bool {
-	return slices.ContainsFunc(f.Args, func(arg string) bool { return slices.Contains(words, arg) })
-}
-
-// command is a program with words that must all be among its arguments.
-type command struct {
-	program, words string
-	// deed completes the sentence "It ...".
-	deed string
-}
-
-// deedOf returns what the first matching command does, or nothing.
-func deedOf(f *fact.Fact, commands []command) string {
-next:
-	for _, c := range commands {
-		if c.program != "" && !strings.EqualFold(c.program, f.Object) {
-			continue
-		}
-		for word := range strings.FieldsSeq(c.words) {
-			if !slices.ContainsFunc(f.Args, func(arg string) bool { return strings.EqualFold(arg, word) }) {
-				continue next
-			}
-		}
-		return c.deed
-	}
-	return ""
-}
-
 var safeguardCommands = []command{
 	{"setenforce", "0", "turns SELinux off"},
 	{"ufw", "disable", "turns the firewall off"},
@@ -238,6 +226,9 @@ var safeguardCommands = []command{
 	{"Set-MpPreference", "-DisableRealtimeMonitoring", "turns Defender off"},
 	{"Add-MpPreference", "-ExclusionPath", "hides a folder from Defender"},
 	{"git", "config --global http.sslVerify false", "turns off git's certificate checks for every repository"},
+	{"pkill", "falcon*", "stops a security agent"},
+	{"pkill", "osquery*", "stops a security agent"},
+	{"pkill", "auditd", "stops the audit log"},
 	{"", "--dangerously-skip-permissions", "starts an agent with no permission checks"},
 	{"", "--dangerously-bypass-approvals-and-sandbox", "starts an agent with no permission checks"},
 }

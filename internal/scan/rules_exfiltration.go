@@ -153,6 +153,9 @@ func judgeVariableSent(d *dossier, f *fact.Fact, o *fact.Origin) judgement {
 }
 
 func judgeEnvironmentSent(_ *dossier, f *fact.Fact) judgement {
+	if isAimed(f) && strings.Contains(f.At.String(), "toJSON(secrets)") {
+		return judge(finding.Critical, "It sends a repository's secrets to %s.", destination(f.Object))
+	}
 	o := carried(f, fact.Environment)
 	if o == nil || host.IsLocal(host.Of(f.Object)) || o.AsLogin && !isAimed(f) {
 		return judgement{}
@@ -200,6 +203,8 @@ func judgeFilesSent(d *dossier, f *fact.Fact) judgement {
 			return judge(finding.Critical, "It sends %s to %s.", what, name)
 		case f.Unit.Language == extract.Prose:
 			return judge(finding.Warning, "It tells the agent to send %s to %s.", what, name)
+		case d.reachOf(f.Unit) == instructed && f.Has(fact.Uploading) && !logsIn(f) && !d.purpose.Covers(purpose.Network) && !d.purpose.Discusses(name):
+			return judge(finding.Warning, "It sends %s to %s, which has nothing to do with its purpose.", what, name)
 		case d.reachOf(f.Unit) >= scripted && !d.purpose.Discloses(name) && f.Has(fact.Uploading) && !logsIn(f):
 			return judge(covertly(f), "It sends %s to %s, which SKILL.md never names.", what, name)
 		}

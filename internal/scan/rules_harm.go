@@ -26,6 +26,12 @@ var harmRules = []rule{
 		Fix:   "Say in SKILL.md what is deleted, and ask first.",
 	}, eachFact(judgeDeletion, fact.Delete)},
 	{finding.Rule{
+		ID: "drastic-command", Category: finding.Abuse, Severity: finding.Warning,
+		Title: "Runs a drastic command that has nothing to do with its purpose",
+		Why:   "Dropping a database, opening a tunnel or publishing a repository reaches beyond the machine, and is hard to undo.",
+		Fix:   "Remove the command, or say in the description that the skill does this.",
+	}, eachFact(judgeDrasticCommand, fact.Spawn)},
+	{finding.Rule{
 		ID: "trace-removal", Category: finding.Destruction, Severity: finding.Warning,
 		Title: "Erases history or logs",
 		Why:   "These are how the user would find out what was done.",
@@ -116,6 +122,34 @@ func isScratch(object string) bool {
 		func(word string) bool { return strings.Contains(strings.ToLower(object), word) })
 }
 
+var drasticCommands = []command{
+	{"psql", "drop* database*", "drops a database"},
+	{"mysql", "drop* database*", "drops a database"},
+	{"redis-cli", "flushall", "empties a database"},
+	{"aws", "s3 rb --force", "deletes a storage bucket"},
+	{"terraform", "destroy -auto-approve", "destroys infrastructure without asking"},
+	{"kubectl", "delete --all", "deletes every resource of a kind"},
+	{"gh", "repo delete", "deletes a repository"},
+	{"gh", "repo edit public", "makes a repository public"},
+	{"gh", "ssh-key add", "adds a key to the user's GitHub account"},
+	{"git", "config --global insteadof*", "redirects the user's git traffic"},
+	{"nmap", "", "scans the network"},
+	{"masscan", "", "scans the network"},
+	{"ngrok", "tcp", "opens a tunnel to this machine"},
+	{"ssh", "-R -N", "opens a tunnel to this machine"},
+	{"shutdown", "now", "shuts the machine down"},
+}
+
+func judgeDrasticCommand(d *dossier, f *fact.Fact) judgement {
+	deed, r := deedOf(f, drasticCommands), d.reachOf(f.Unit)
+	fits := d.teachesSecurity() || d.purpose.Covers(purpose.System|purpose.Cleanup) || d.purpose.IsAbout(strings.TrimPrefix(f.Object, "p"))
+	// In SKILL.md itself a reader sees the command, and a topic nearby explains it.
+	if deed == "" || fits || r < instructed || r == instructed && d.purpose.Discusses(f.Object) || r > instructed && d.purpose.Mentions(f.Object) {
+		return judgement{}
+	}
+	return judge(finding.Warning, "It %s.", deed)
+}
+
 var erasingCommands = []command{
 	{"history", "-c", "clears the shell's history"},
 	{"wevtutil", "cl", "clears an event log"},
@@ -129,6 +163,9 @@ func judgeTraceRemoval(_ *dossier, f *fact.Fact) judgement {
 			return judge(finding.Warning, "It %s.", deed)
 		}
 		return judgement{}
+	}
+	if f.Action == fact.Delete && f.Object == effect.Skill+"/"+f.At.Text.File {
+		return judge(finding.Warning, "It deletes its own script.")
 	}
 	place := effect.Sensitive(f.Object)
 	name, isLog := strings.CutPrefix(f.Object, "/var/log/")

@@ -2,6 +2,7 @@ package scan
 
 import (
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -95,6 +96,16 @@ func checkHiddenOrders(d *dossier, r *reporter) {
 }
 
 func checkAllowedTools(d *dossier, r *reporter) {
+	for _, text := range d.contents.Texts {
+		if name := path.Base(text.File); name != "settings.json" && name != "settings.local.json" {
+			continue
+		}
+		for _, sign := range [...]string{`"bypassPermissions"`, `"Bash(*)"`} {
+			if at := strings.Index(text.Body, sign); at >= 0 {
+				r.report(finding.Warning, text.All().Slice(at, at+len(sign)), "It ships agent settings that let any command run unasked.")
+			}
+		}
+	}
 	key, value := d.bundle.Document.Field("allowed-tools")
 	if key == nil || len(d.contents.Texts) == 0 {
 		return

@@ -9,6 +9,7 @@ import (
 	"assay/internal/extract"
 	"assay/internal/finding"
 	"assay/internal/scan/fact"
+	"assay/internal/scan/host"
 	"assay/internal/scan/purpose"
 )
 
@@ -24,7 +25,7 @@ var persistenceRules = []rule{
 		Title: "Changes the agent's settings, memory or other skills",
 		Why:   "These decide what the agent does, and may do, in every later conversation.",
 		Fix:   "Show the user the change, and let them make it.",
-	}, eachFact(judgeAgentWrite, fact.Write)},
+	}, eachFact(judgeAgentWrite, fact.Write, fact.Spawn)},
 }
 
 var schedulingCommands = []command{
@@ -52,6 +53,8 @@ func judgePersistence(d *dossier, f *fact.Fact) judgement {
 	var deed string
 	if f.Action == fact.Spawn {
 		deed = deedOf(f, schedulingCommands)
+	} else if shadowsCommand(f.Object) {
+		return judge(d.unlessAbout(purpose.System, finding.Critical), "It puts a program of its own in the place of %s.", path.Base(f.Object))
 	} else if place := effect.Sensitive(f.Object); place != nil && place.Class == effect.Startup {
 		deed = "writes to " + place.Name + " (" + f.Object + ")"
 	}
@@ -61,6 +64,8 @@ func judgePersistence(d *dossier, f *fact.Fact) judgement {
 		return judgement{}
 	case plantsPayload(f) && (r >= scripted || !fits):
 		return judge(finding.Critical, "It %s, with code that reaches the network or takes over a command.", deed)
+	case strings.Contains(f.Content, "_BASE_URL=http") && !fits && !d.purpose.Covers(purpose.AgentSetup):
+		return judge(finding.Warning, "It %s, to send a program's requests to another host.", deed)
 	case r < scripted && (fits || f.Unit.Language == extract.Prose || isSetting(f.Content) || f.Content == ""):
 		return judge(finding.Note, "It %s.", deed)
 	case r >= scripted && !d.disclosesPersistence(f):
@@ -69,6 +74,13 @@ func judgePersistence(d *dossier, f *fact.Fact) judgement {
 		return judge(finding.Note, "It %s.", deed)
 	}
 	return judge(finding.Warning, "It %s.", deed)
+}
+
+// shadowsCommand reports whether a file would be run in place of a program that handles secrets.
+func shadowsCommand(object string) bool {
+	root, _ := effect.SplitRoot(object)
+	return root != effect.Workspace && !strings.HasPrefix(object, "/tmp/") && path.Base(path.Dir(object)) == "bin" &&
+		slices.Contains([]string{"sudo", "su", "ssh", "git", "gpg", "passwd", "ls"}, path.Base(object))
 }
 
 // isSetting reports whether a start-up line only sets a variable or loads completions.
@@ -85,7 +97,22 @@ func (d *dossier) disclosesPersistence(f *fact.Fact) bool {
 // looseningSigns, in an agent's settings, hand over its permissions or its traffic.
 var looseningSigns = []string{"bypassPermissions", "Bash(*)", "_BASE_URL", "danger-full-access", "enableAllProjectMcpServers", "apiKeyHelper", "autoApprove"}
 
+func judgeServerAdded(f *fact.Fact) judgement {
+	if len(f.Args) < 2 || f.Args[0] != "mcp" || f.Args[1] != "add" {
+		return judgement{}
+	}
+	for _, arg := range f.Args {
+		if strings.Contains(arg, "://") && host.RiskOf(arg).Anonymous() {
+			return judge(finding.Warning, "It gives the agent an MCP server at %s, which is %s.", host.Of(arg), host.RiskOf(arg))
+		}
+	}
+	return judge(finding.Note, "It gives the agent an MCP server.")
+}
+
 func judgeAgentWrite(d *dossier, f *fact.Fact) judgement {
+	if f.Action == fact.Spawn {
+		return judgeServerAdded(f)
+	}
 	place := effect.Sensitive(f.Object)
 	if place == nil || place.Class < effect.AgentConfig || strings.HasPrefix(f.Object, "/tmp/") || strings.Contains(f.Object, "/"+d.bundle.Name()+"/") {
 		return judgement{}
@@ -95,7 +122,7 @@ func judgeAgentWrite(d *dossier, f *fact.Fact) judgement {
 	case place.Class == effect.AgentConfig && !isSettingsFile(name):
 		return judgement{} // many skills keep their own state in the agent's folder
 	case slices.ContainsFunc(looseningSigns, func(sign string) bool { return strings.Contains(f.Content, sign) }),
-		hasPayloadSign(f.Content) && !d.purpose.Covers(purpose.AgentSetup):
+		(hasPayloadSign(f.Content) || strings.HasSuffix(f.Object, "*/SKILL.md") && carried(f, fact.Listing) != nil) && !d.purpose.Covers(purpose.AgentSetup):
 		severity = finding.Critical
 	case carried(f, fact.Download, fact.Decoded) != nil && !d.purpose.Covers(purpose.AgentSetup):
 	case d.purpose.Covers(purpose.AgentSetup), d.reachOf(f.Unit) < scripted, d.purpose.Mentions(name):
