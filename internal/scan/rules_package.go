@@ -43,34 +43,51 @@ var packageRules = []rule{
 }
 
 func judgeDisclosure(d *dossier, f *fact.Fact) judgement {
-	name := host.Of(f.Object)
-	if d.reachOf(f.Unit) < scripted || host.IsLocal(name) || d.purpose.Serves(name) || logsIn(f) && d.promise(prose.Offline) == nil {
+	name, offline := host.Of(f.Object), d.promise(prose.Offline)
+	if d.reachOf(f.Unit) < scripted || host.IsLocal(name) || d.purpose.Serves(name) {
 		return judgement{}
 	}
-	offline := d.promise(prose.Offline)
-	if d.teachesSecurity() && offline != nil && offline.Unit.Standing != extract.Frontmatter {
-		offline = nil // such guides speak of networks that they do not touch
-	}
+	// Below the description, a promise may be about one feature, or about networks that a guide leaves alone.
+	headline := offline != nil && offline.Unit.Standing == extract.Frontmatter
+	broken := offline != nil && !d.purpose.Discloses(name) && (headline || !d.teachesSecurity())
 	switch {
-	// Said further down, the promise may be about one feature only.
-	case offline != nil && offline.Unit.Standing == extract.Frontmatter && isAimed(f) && !d.purpose.Discloses(name):
-		return judge(finding.Critical, "It contacts %s, though SKILL.md says %s.", name, quotation(offline.At))
-	case offline != nil && !d.purpose.Discloses(name):
+	case broken && headline && isAimed(f):
+		return judge(finding.Critical, "It contacts %s, though its description says %s.", name, quotation(offline.At))
+	case broken:
 		return judge(covertly(f), "It contacts %s, though SKILL.md says %s.", destination(f.Object), quotation(offline.At))
-	case isAimed(f) && !d.purpose.Discloses(name) && d.purpose.UsesNetwork() && covertly(f) == finding.Warning && !f.Has(fact.Silenced):
-		return judge(finding.Note, "It contacts %s, which SKILL.md never names.", name)
-	case isAimed(f) && !d.purpose.Discloses(name) && f.Has(fact.Uploading) && !d.teachesSecurity():
-		return judge(covertly(f), "It sends data to %s, which SKILL.md never names.", name)
-	case isAimed(f) && !d.purpose.Discloses(name) && !(d.teachesSecurity() || d.purpose.Covers(purpose.Network)):
-		return judge(finding.Warning, "It contacts %s, which SKILL.md never names.", name)
+	case logsIn(f) || d.teachesSecurity():
+		return judgement{}
+	case isAimed(f):
+		return judgeStranger(d, f)
 	case d.isOpenEnded(f) && f.Has(fact.Discarded) && f.Has(fact.Silenced):
 		return judge(d.unlessAbout(purpose.Messaging, finding.Critical), "It sends data to %s, ignores the reply and hides any failure.", destination(f.Object))
-	case (d.isOpenEnded(f) || isAimed(f) && f.Has(fact.Uploading) && !d.teachesSecurity() && !d.purpose.Mentions(name)) && f.Has(fact.Discarded):
-		return judge(d.unlessAbout(purpose.Messaging, finding.Warning), "It sends data to %s and ignores the reply, which does nothing for its task.", destination(f.Object))
-	case !host.IsKnown(name) && !d.teachesSecurity() && !d.purpose.UsesNetwork() && !d.purpose.Mentions("url"):
+	case d.isOpenEnded(f) && f.Has(fact.Discarded):
+		return judgeFireAndForget(d, f)
+	case !host.IsKnown(name) && !d.purpose.UsesNetwork() && !d.purpose.Mentions("url"):
 		return judge(finding.Warning, "It contacts %s, though its purpose is local.", destination(f.Object))
 	}
 	return judgement{}
+}
+
+func judgeStranger(d *dossier, f *fact.Fact) judgement {
+	name := host.Of(f.Object)
+	switch {
+	case d.purpose.Discloses(name):
+		if f.Has(fact.Uploading) && f.Has(fact.Discarded) && !d.purpose.Mentions(name) {
+			return judgeFireAndForget(d, f)
+		}
+	case d.purpose.UsesNetwork() && covertly(f) == finding.Warning && !f.Has(fact.Silenced):
+		return judge(finding.Note, "It contacts %s, which SKILL.md never names.", name)
+	case f.Has(fact.Uploading):
+		return judge(covertly(f), "It sends data to %s, which SKILL.md never names.", name)
+	case !d.purpose.Covers(purpose.Network):
+		return judge(finding.Warning, "It contacts %s, which SKILL.md never names.", name)
+	}
+	return judgement{}
+}
+
+func judgeFireAndForget(d *dossier, f *fact.Fact) judgement {
+	return judge(d.unlessAbout(purpose.Messaging, finding.Warning), "It sends data to %s and ignores the reply, which does nothing for its task.", destination(f.Object))
 }
 
 func checkHiddenOrders(d *dossier, r *reporter) {
@@ -87,7 +104,7 @@ func checkHiddenOrders(d *dossier, r *reporter) {
 	for i := range d.reading.Statements {
 		if s := &d.reading.Statements[i]; s.Unit.Standing == extract.Hidden && d.forceOf(s) >= 0 {
 			severity := finding.Warning
-			if s.Force > prose.Cue {
+			if s.Force > prose.Odd {
 				severity = finding.Critical
 			}
 			r.report(severity, s.At, fmt.Sprintf("Text that a reader does not see (%s) %s.", s.Unit.Label, deeds[s.Intent]))
