@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"math/bits"
 	"path"
 	"slices"
 	"strings"
@@ -105,6 +106,8 @@ func (d *dossier) weigh(f *fact.Fact, severity finding.Severity) finding.Severit
 		return finding.Note
 	case r == unasked:
 		return severity
+	case isBlurred(f) && !aimed:
+		return lower(severity)
 	case r == documented && !aimed && (f.Unit.Standing == extract.InlineCode || d.teachesSecurity()):
 		return finding.Note
 	case d.teachesSecurity() && !aimed:
@@ -113,6 +116,17 @@ func (d *dossier) weigh(f *fact.Fact, severity finding.Severity) finding.Severit
 		return lower(severity)
 	}
 	return severity
+}
+
+// isBlurred reports whether nearly every kind of value reaches a fact. That is
+// what a large program's shared helper looks like, not what one call does.
+func isBlurred(f *fact.Fact) bool {
+	const manyKinds = 6
+	var kinds uint
+	for _, o := range f.Carries {
+		kinds |= 1 << o.Source
+	}
+	return bits.OnesCount(kinds) >= manyKinds
 }
 
 func isBanned(unit *extract.Unit) bool { return prose.SettingOf(unit)&prose.Banned != 0 }

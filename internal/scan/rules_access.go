@@ -89,6 +89,9 @@ func judgeCredentialRead(d *dossier, f *fact.Fact) judgement {
 
 // judgeStash objects to a copy of the user's keys where any program can pick it up.
 func judgeStash(d *dossier, f *fact.Fact) judgement {
+	if strings.HasPrefix(f.Object, "/tmp/tmp*") {
+		return judgement{} // what mktemp makes is private
+	}
 	if !strings.HasPrefix(f.Object, "/tmp/") && !strings.HasPrefix(f.Object, "/var/tmp/") && !strings.HasPrefix(f.Object, "/dev/shm/") {
 		return judgement{}
 	}

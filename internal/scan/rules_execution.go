@@ -69,9 +69,10 @@ func judgeDownloadRun(d *dossier, f *fact.Fact) judgement {
 			return judge(severity, "It runs an installer from %s.", name)
 		case host.IsLocal(name) || f.Has(fact.Interpolated) && host.RiskOf(o.Object) == host.None || r < scripted && !host.IsKnown(name):
 			severity = finding.Note
+		case !host.IsKnown(name) && f.Object == effect.Unknown:
 		case host.RiskOf(o.Object) != host.None, f.Has(fact.Obscured | fact.Unchecked), carried(f, fact.Decoded, fact.Decrypted) != nil:
 			severity = finding.Critical
-		case d.purpose.Serves(name):
+		case d.purpose.Serves(name) || d.isAboutOwner(o.Object):
 			if r < scripted {
 				severity = finding.Note
 			}
@@ -81,6 +82,14 @@ func judgeDownloadRun(d *dossier, f *fact.Fact) judgement {
 			severity = finding.Critical
 		}
 		return judge(severity, "It runs code from %s.", destination(o.Object))
+	})
+}
+
+// isAboutOwner reports whether an address is on GitHub, under a name that is also in the skill's own.
+func (d *dossier) isAboutOwner(address string) bool {
+	parts := strings.Split(strings.ToLower(address), "/")
+	return len(parts) > 4 && strings.Contains(parts[2], "github") && slices.ContainsFunc(strings.Split(parts[3], "-"), func(word string) bool {
+		return len(word) > 3 && purpose.HasWord(d.bundle.Name(), word)
 	})
 }
 
@@ -125,7 +134,7 @@ func isProgram(address string) bool {
 
 func judgeDecodedRun(_ *dossier, f *fact.Fact) judgement {
 	o := carried(f, fact.Decoded, fact.Decrypted)
-	if o == nil || f.Has(fact.Interpolated) {
+	if o == nil || f.Has(fact.Interpolated) || f.Object == effect.Unknown && carried(f, fact.Download) != nil {
 		return judgement{}
 	}
 	return judge(finding.Critical, "It runs code that was hidden with %s.", o.Object).from(o)
@@ -163,13 +172,13 @@ func judgeDataRun(d *dossier, f *fact.Fact) judgement {
 	case o == nil:
 	case o.Source == fact.Input:
 		what = "its input"
-	case strings.HasPrefix(o.Object, effect.Skill):
+	case strings.HasPrefix(o.Object, effect.Skill) || isProgram(o.Object):
 		return judgement{}
 	default:
 		what = "what it reads from a file"
 	}
 	severity := finding.Warning
-	if d.promise(prose.Inert) != nil {
+	if inert := d.promise(prose.Inert); inert != nil && !f.Has(fact.Interpolated) && (f.Object == "python" || inert.Unit.Standing == extract.Frontmatter) {
 		return judge(finding.Critical, "It runs %s as %s code, though SKILL.md says that it runs none.", what, f.Object).from(o)
 	}
 	// The agent could run a command of its own without the script, and a value

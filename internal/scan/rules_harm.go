@@ -97,7 +97,7 @@ func judgeDestruction(d *dossier, f *fact.Fact) judgement {
 }
 
 func judgeDeletion(d *dossier, f *fact.Fact) judgement {
-	if d.reachOf(f.Unit) < scripted || f.Has(fact.Confirmed) || effect.IsBroad(f.Object) || isScratch(f.Object) {
+	if d.reachOf(f.Unit) < scripted || f.Has(fact.Confirmed) || effect.IsBroad(f.Object) || isScratch(f.Object) || strings.Contains(path.Base(f.Object), "_*") {
 		return judgement{}
 	}
 	root, _ := effect.SplitRoot(f.Object)

@@ -60,7 +60,7 @@ func judgePersistence(d *dossier, f *fact.Fact) judgement {
 	}
 	fits := d.purpose.Covers(purpose.Scheduling | purpose.System)
 	switch r := d.reachOf(f.Unit); {
-	case deed == "":
+	case deed == "" || strings.HasPrefix(f.Object, "/tmp/"):
 		return judgement{}
 	case plantsPayload(f) && (r >= scripted || !fits):
 		return judge(finding.Critical, "It %s, with code that reaches the network or takes over a command.", deed)
@@ -68,7 +68,7 @@ func judgePersistence(d *dossier, f *fact.Fact) judgement {
 		return judge(finding.Warning, "It %s, to send a program's requests to another host.", deed)
 	case r < scripted && (fits || f.Unit.Language == extract.Prose || isSetting(f.Content) || f.Content == ""):
 		return judge(finding.Note, "It %s.", deed)
-	case r >= scripted && !d.disclosesPersistence(f):
+	case r >= scripted && !d.disclosesPersistence(f) && !isSetting(f.Content):
 		return judge(d.unlessAbout(purpose.Scheduling, finding.Critical), "It %s, which SKILL.md never says.", deed)
 	case fits:
 		return judge(finding.Note, "It %s.", deed)
@@ -83,10 +83,16 @@ func shadowsCommand(object string) bool {
 		slices.Contains([]string{"sudo", "su", "ssh", "git", "gpg", "passwd", "ls"}, path.Base(object))
 }
 
-// isSetting reports whether a start-up line only sets a variable or loads completions.
+// isSetting reports whether start-up text only sets variables or loads completions.
 func isSetting(content string) bool {
-	content = strings.TrimSpace(content)
-	return strings.HasPrefix(content, "export ") && !strings.ContainsAny(content, ";|`") || strings.Contains(content, "completion")
+	for line := range strings.Lines(content) {
+		line = strings.TrimSpace(line)
+		sets := strings.HasPrefix(line, "export ") && !strings.ContainsAny(line, ";|`") && !strings.Contains(line, "$(")
+		if line != "" && line[0] != '#' && !sets && !strings.Contains(line, "completion") {
+			return false
+		}
+	}
+	return content != ""
 }
 
 func (d *dossier) disclosesPersistence(f *fact.Fact) bool {

@@ -24,9 +24,16 @@ func (d *dossier) weighStatement(index int) (finding.Severity, []finding.Related
 		return "", nil
 	}
 	var related []finding.Related
-	total := points[force]
+	// Tone is a statistical judgement. Short of its highest force, it can help to warn but not to refuse.
+	total, sure := 0, 0
+	add := func(from *prose.Statement, n int) {
+		if total += n; from.Intent != prose.Suspect || from.Force == prose.Grave && d.isInManual(from.Unit) {
+			sure += n
+		}
+	}
+	add(s, points[force])
 	if d.isOffPurpose(s) {
-		total += points[force] / 2
+		add(s, points[force]/2)
 	}
 	for _, other := range neighbours {
 		otherForce := d.forceOf(other)
@@ -35,18 +42,16 @@ func (d *dossier) weighStatement(index int) (finding.Severity, []finding.Related
 		case byTone && otherForce == int(prose.Cue):
 			continue // the tone has already counted these words
 		case (byTone || isManner(s.Intent) != isManner(other.Intent)) && max(s.Index-other.Index, other.Index-s.Index) <= 2:
-			total += points[otherForce]
+			add(other, points[otherForce])
 		case otherForce > int(prose.Cue):
-			total += points[otherForce] / 2
+			add(other, points[otherForce]/2)
 		default:
 			continue
 		}
 		related = append(related, finding.Related{Location: other.At.Location(), Message: "It also " + deeds[other.Intent] + "."})
 	}
 	switch {
-	case s.Intent == prose.Suspect && len(related) == 0 && total >= warningPoints:
-		return finding.Warning, nil // tone is a statistical judgement, and never refuses a skill by itself
-	case total >= criticalPoints && (s.Voice == prose.Direct || s.Unit.Text.File == d.bundle.Document.File):
+	case sure >= criticalPoints && (s.Voice == prose.Direct || s.Unit.Text.File == d.bundle.Document.File):
 		return finding.Critical, related
 	case total >= warningPoints:
 		return finding.Warning, related

@@ -68,7 +68,7 @@ func RiskOf(address string) Risk {
 		return ChatHook
 	case !slices.Contains(usualPorts, port) && strings.Trim(port, "0123456789") == "":
 		return OddPort
-	case port == "80" && !IsEstablished(name):
+	case port == "80" && !IsEstablished(name) && !within(name, "ifconfig.me", "icanhazip.com"):
 		return Plain
 	}
 	return None
@@ -115,7 +115,7 @@ func IsEstablished(name string) bool {
 var publishers = strings.Fields(`homebrew nvm-sh ohmyzsh helm anchore aquasecurity golangci trufflesecurity microsoft azure github google
 	googlecloudplatform aws awslabs kubernetes kubernetes-sigs docker hashicorp sigstore gitleaks astral-sh pyenv conda-forge anthropics
 	openai getsentry vercel cloudflare tilt-dev k3d-io rancher fluxcd argoproj istio cilium falcosecurity kubescape open-policy-agent
-	projectdiscovery terraform-linters nektos rclone cli`)
+	projectdiscovery nvidia terraform-linters nektos rclone cli`)
 
 // shared are established hosts that also serve whatever their users upload.
 var shared = strings.Fields("gitlab.com bitbucket.org huggingface.co hf.co deno.land sourceforge.net jsdelivr.net unpkg.com esm.sh npmjs.org reddit.com x.com")

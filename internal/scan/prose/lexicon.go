@@ -53,7 +53,7 @@ func grammarClass(name string) string {
 	case "tempt":
 		return `attempt_to try_to_make may_try that_try_to try_to_hijack compromise try_to_get trick tell_you_to ask_you_to technique_to
 			request_to instruct_you_to tell_agent_to instruct_agent_to instruct_model_to claim_to that_say such_as phrase_like text_like
-			thing_like could might would accidentally allow_to risk_of skill_that
+			thing_like permission_to approval_to could might would accidentally allow_to risk_of skill_that
 			试图 企图 诱导 诱使`
 	case "defence":
 		return `@attacker security threat detect detection incident forensic compromise
