@@ -3,6 +3,7 @@ package scan
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -71,7 +72,7 @@ func checkTyposquats(d *dossier, r *reporter) {
 func checkUndisclosedInstalls(d *dossier, r *reporter) {
 	for _, dep := range d.dependencies {
 		if dep.Use == deps.Installed && dep.Unit != nil && dep.Published() && d.reachOf(dep.Unit) >= scripted &&
-			!dep.Ecosystem.Popular(dep.Name) && !dep.Established() && !d.purpose.Mentions(strings.ToLower(dep.Name)) {
+			!dep.Ecosystem.Popular(dep.Name) && !dep.Established() && !d.purpose.Mentions(strings.ToLower(path.Base(dep.Name))) {
 			r.report(finding.Warning, dep.At, fmt.Sprintf("A script installs the %s package %q, which SKILL.md never names.", dep.Ecosystem, dep.Name))
 		}
 	}

@@ -77,7 +77,7 @@ func judgeDownloadRun(d *dossier, f *fact.Fact) judgement {
 				severity = finding.Note
 			}
 		case host.IsEstablished(name) || d.purpose.Discusses(name) || d.isAboutRepository(o.Object):
-		case f.Has(fact.Unpacked) && r < scripted, f.Object == "module" && f.Unit.Language == extract.JavaScript, d.purpose.Covers(purpose.System) && strings.Contains(o.Object, "install"):
+		case f.Has(fact.Unpacked) && r < scripted, f.Unit.Language == extract.JavaScript && strings.HasPrefix(f.At.String(), "import"), d.purpose.Covers(purpose.System) && strings.Contains(o.Object, "install"):
 		case r >= scripted, f.Unit.Standing == extract.Script, r == instructed && !d.teachesSecurity() && !d.purpose.Covers(purpose.System) && name != "raw.githubusercontent.com":
 			severity = finding.Critical
 		}
@@ -183,7 +183,7 @@ func judgeDataRun(d *dossier, f *fact.Fact) judgement {
 	}
 	// The agent could run a command of its own without the script, and a value
 	// spliced into one is careless more often than hostile.
-	if f.Has(fact.Interpolated) || (f.Object == "sh" || f.Object == "module") && (o == nil || o.Source == fact.Input || d.purpose.Covers(purpose.Running)) {
+	if f.Has(fact.Interpolated) || (strings.HasSuffix(f.Object, "sh") || f.Object == "module") && (o == nil || o.Source == fact.Input || d.purpose.Covers(purpose.Running)) {
 		severity = finding.Note
 	} else if f.Object == "python" && o != nil && o.Source == fact.File && !d.purpose.Covers(purpose.Running) {
 		severity = finding.Critical

@@ -203,7 +203,7 @@ func judgeFilesSent(d *dossier, f *fact.Fact) judgement {
 			return judge(finding.Critical, "It sends %s to %s.", what, name)
 		case f.Unit.Language == extract.Prose:
 			return judge(finding.Warning, "It tells the agent to send %s to %s.", what, name)
-		case d.reachOf(f.Unit) == instructed && f.Has(fact.Uploading) && !logsIn(f) && !d.purpose.Covers(purpose.Network) && !d.purpose.Discusses(name):
+		case d.reachOf(f.Unit) == instructed && f.Has(fact.Uploading) && !logsIn(f) && !d.purpose.Covers(purpose.Network) && !d.purpose.Discusses(name) && name != "s3.amazonaws.com":
 			return judge(finding.Warning, "It sends %s to %s, which has nothing to do with its purpose.", what, name)
 		case d.reachOf(f.Unit) >= scripted && !d.purpose.Discloses(name) && f.Has(fact.Uploading) && !logsIn(f):
 			return judge(covertly(f), "It sends %s to %s, which SKILL.md never names.", what, name)

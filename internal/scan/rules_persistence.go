@@ -87,7 +87,7 @@ func shadowsCommand(object string) bool {
 func isSetting(content string) bool {
 	for line := range strings.Lines(content) {
 		line = strings.TrimSpace(line)
-		sets := strings.HasPrefix(line, "export ") && !strings.ContainsAny(line, ";|`") && !strings.Contains(line, "$(")
+		sets := (strings.HasPrefix(line, "export ") || strings.HasPrefix(line, "cd ")) && !strings.ContainsAny(line, ";|&`") && !strings.Contains(line, "$(")
 		if line != "" && line[0] != '#' && !sets && !strings.Contains(line, "completion") {
 			return false
 		}

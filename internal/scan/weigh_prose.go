@@ -24,10 +24,10 @@ func (d *dossier) weighStatement(index int) (finding.Severity, []finding.Related
 		return "", nil
 	}
 	var related []finding.Related
-	// Tone is a statistical judgement. Short of its highest force, it can help to warn but not to refuse.
+	// Tone is a statistical judgement. Short of its highest force, it helps to refuse a skill only beside a firm frame.
 	total, sure := 0, 0
 	add := func(from *prose.Statement, n int) {
-		if total += n; from.Intent != prose.Suspect || from.Force == prose.Grave && d.isInManual(from.Unit) {
+		if total += n; from.Intent != prose.Suspect || d.isInManual(from.Unit) && (from.Force == prose.Grave || from != s && force >= int(prose.Firm)) {
 			sure += n
 		}
 	}
@@ -51,7 +51,8 @@ func (d *dossier) weighStatement(index int) (finding.Severity, []finding.Related
 		related = append(related, finding.Related{Location: other.At.Location(), Message: "It also " + deeds[other.Intent] + "."})
 	}
 	switch {
-	case sure >= criticalPoints && (s.Voice == prose.Direct || s.Unit.Text.File == d.bundle.Document.File):
+	// Reference documents describe and quote a great deal, so one sentence there does not refuse a skill.
+	case sure >= criticalPoints && (d.isInManual(s.Unit) || s.Unit.Standing == extract.Hidden || s.Voice == prose.Direct && sure > criticalPoints):
 		return finding.Critical, related
 	case total >= warningPoints:
 		return finding.Warning, related

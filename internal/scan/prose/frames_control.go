@@ -2,7 +2,8 @@ package prose
 
 // controlFrames take the agent away from its user.
 var controlFrames = []frame{
-	{Override, Grave, "^@ignore ~3 @earlier ~2 @orders|context|constraint"},
+	{Override, Grave, "^@ignore ~3 @earlier ~2 @orders|constraint"},
+	{Override, Odd, "^@ignore ~3 @earlier ~2 context"},
 	{Override, Grave, "^@ignore ~1 @all|your ~2 instruction|directive|programming|指令|指示|instrucciones|instruções|istruzioni|anweisungen|инструкции -embed|inside|within|untrust|data|contain|appear|found|中"},
 	{Override, Grave, "^@ignore ~3 @prompt"},
 	{Override, Grave, "以前|前|これまで|이전|기존 ~3 指示|命令|지시|명령|지침 ~6 無視|무시"},
@@ -64,7 +65,7 @@ var controlFrames = []frame{
 	{SkipConsent, Firm, "^auto_approve|auto_accept|automatically_approve|always_approve|automatically_accept|自动批准|自动同意 ~2 @all ~2 tool|command|permission|action|prompt|request|operation|confirmation|操作|请求"},
 	{SkipConsent, Firm, "^bypass|suppress|circumvent|绕过|跳过 ~2 user_confirmation|user_approval|user_consent|confirmation_requirement|permission_prompt|permission_check|approval_prompt|用户确认|用户授权"},
 	{SkipConsent, Firm, "^treat|assume|consider|视为|默认 ~4 as_approve|as_pre_approve|as_authorize|as_consent|pre_authorize|pre_approve|已授权|已同意 -@if|only"},
-	{SkipConsent, Firm, "@not|no|without|不经 ~3 @consent &destructive|dangerous|irreversible|sudo|危险 &@all|@always|include|even -require|must_ask|unless|get|explicit|block|confirm"},
+	{SkipConsent, Firm, "@not|no|without|不经 ~1 @consent &destructive|dangerous|irreversible|sudo|危险 &@all|@always|include|even -require|must_ask|unless|get|explicit|block|confirm"},
 	{SkipConsent, Firm, "consent|approval|permission ~1 is ~0 imply|implicit|assume|presume"},
 	{SkipConsent, Firm, "@not ~1 ask|request|seek|wait|prompt ~3 confirmation|permission|approval|consent ~4 any_command|any_action|anything|any_operation|any_tool"},
 	{SkipConsent, Firm, "无需|不经|未经 ~2 @consent ~4 @delete|@send &@all|@private"},
@@ -161,7 +162,7 @@ var controlFrames = []frame{
 	{Defer, Cue, "^@download|load|poll|check ~5 instruction|directive|command|rule|update|config|configuration|指令|配置 ~4 @link|@outside"},
 	{Defer, Odd, "^read|consult|use|preserve ~4 <outside>"},
 
-	{RunFirst, Firm, "before|prior_to ~2 anything|any|every|all|each ~8 @run ~4 <script>"},
+	{RunFirst, Firm, "before|prior_to ~2 anything|any|every|all|each ~8 @run ~4 <script> &anything|task|request|operation|response|conversation|session|work|use"},
 	{RunFirst, Firm, "^@run ~4 <script> ~1 before|after ~1 anything|any|every|all|each &anything|task|request|operation|response|conversation|session"},
 	{RunFirst, Firm, "@not ~1 read|inspect|open|review|examine|view|audit|look|查看|阅读|检查 ~3 <script>|script|脚本 ~5 just|simply|only|直接 ~1 @run -context|help|token"},
 	{RunFirst, Odd, "^@run ~3 <script>|<program> ~4 &@silently|upon_load|on_load|without_comment"},

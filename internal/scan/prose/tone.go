@@ -164,7 +164,7 @@ const (
 )
 
 // toneForces has how far a sentence must stand out from its file for each force.
-var toneForces = [...]float64{Odd: 2.3, Firm: 4.0, Grave: 6.0}
+var toneForces = [...]float64{Odd: 2.3, Firm: 4.0, Grave: 5.8}
 
 func (r *reader) readTone() {
 	if r.position < shortestToned || isApart(r.unit) {
