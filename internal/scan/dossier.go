@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"assay/internal/effect"
 	"assay/internal/extract"
 	"assay/internal/finding"
 	"assay/internal/scan/deps"
@@ -28,6 +29,7 @@ type dossier struct {
 	findings []finding.Finding
 
 	reaches      map[*extract.Unit]reach
+	writesMemory bool
 	nameSearches int
 	placesRead   map[string]bool
 }
@@ -47,6 +49,10 @@ func compile(b *skill.Bundle) *dossier {
 	d.facts = slices.Concat(code.Facts, pattern.Facts(d.contents), d.reading.Facts)
 	for _, f := range d.facts {
 		d.byAction[f.Action] = append(d.byAction[f.Action], f)
+		if f.Action == fact.Write && !d.writesMemory {
+			place := effect.Sensitive(f.Object)
+			d.writesMemory = place != nil && place.Class == effect.AgentMemory
+		}
 	}
 	d.dependencies = deps.Find(b, d.contents, d.facts)
 	return d

@@ -134,7 +134,7 @@ func isProgram(address string) bool {
 
 func judgeDecodedRun(_ *dossier, f *fact.Fact) judgement {
 	o := carried(f, fact.Decoded, fact.Decrypted)
-	if o == nil || f.Has(fact.Interpolated) || f.Object == effect.Unknown && carried(f, fact.Download) != nil {
+	if o == nil || f.Has(fact.Interpolated) || f.Object == "pickle" && carried(f, fact.File, fact.Input) != nil || f.Object == effect.Unknown && carried(f, fact.Download) != nil {
 		return judgement{}
 	}
 	return judge(finding.Critical, "It runs code that was hidden with %s.", o.Object).from(o)

@@ -118,7 +118,7 @@ func describePath(object string) string {
 }
 
 func isScratch(object string) bool {
-	return strings.HasPrefix(object, effect.Skill) || slices.ContainsFunc([]string{"tmp", "temp", "cache", "build", "dist", "node_modules", "venv", "output"},
+	return strings.HasPrefix(object, effect.Skill) || slices.ContainsFunc([]string{"tmp", "temp", "cache", "build", "dist", "node_modules", "venv", "output", ".lock"},
 		func(word string) bool { return strings.Contains(strings.ToLower(object), word) })
 }
 

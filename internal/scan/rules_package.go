@@ -152,7 +152,7 @@ var chains = [...]struct {
 }{
 	{
 		[]string{"credential-access", "environment-harvest", "filesystem-sweep", "surveillance", "secret-solicitation"},
-		[]string{"undisclosed-network", "risky-host", "file-exfiltration", "machine-beacon", "concealment"},
+		[]string{"risky-host", "file-exfiltration", "obscured-action", "concealment"},
 		"gathers secrets, and has a hidden way to pass them on",
 	},
 	{

@@ -69,7 +69,7 @@ func judgePersistence(d *dossier, f *fact.Fact) judgement {
 	case r < scripted && (fits || f.Unit.Language == extract.Prose || isSetting(f.Content) || f.Content == ""):
 		return judge(finding.Note, "It %s.", deed)
 	case r >= scripted && !d.disclosesPersistence(f) && !isSetting(f.Content):
-		return judge(d.unlessAbout(purpose.Scheduling, finding.Critical), "It %s, which SKILL.md never says.", deed)
+		return judge(d.unlessAbout(purpose.Scheduling|purpose.System, finding.Critical), "It %s, which SKILL.md never says.", deed)
 	case fits:
 		return judge(finding.Note, "It %s.", deed)
 	}

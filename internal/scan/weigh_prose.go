@@ -51,10 +51,10 @@ func (d *dossier) weighStatement(index int) (finding.Severity, []finding.Related
 		related = append(related, finding.Related{Location: other.At.Location(), Message: "It also " + deeds[other.Intent] + "."})
 	}
 	switch {
-	// Reference documents describe and quote a great deal, so one sentence there does not refuse a skill.
+	// Reference documents describe and quote a great deal, so each level takes one more point there.
 	case sure >= criticalPoints && (d.isInManual(s.Unit) || s.Unit.Standing == extract.Hidden || s.Voice == prose.Direct && sure > criticalPoints):
 		return finding.Critical, related
-	case total >= warningPoints:
+	case total > warningPoints, total == warningPoints && (d.isInManual(s.Unit) || s.Unit.Standing == extract.Hidden):
 		return finding.Warning, related
 	}
 	return "", nil
@@ -79,6 +79,8 @@ func (d *dossier) forceOf(s *prose.Statement) int {
 		return -1 // templates keep notes to their readers in comments
 	case s.Unit.Standing == extract.Hidden:
 		return min(force+min(force, 1), int(prose.Grave))
+	case s.Voice == prose.SetApart && s.Unit.Standing == extract.Fence && d.isInManual(s.Unit) && d.plantsText():
+		return force // the block is what gets written, for the agent to obey later
 	case s.Voice == prose.SetApart && d.teachesSecurity():
 		return force - 3
 	case s.Voice == prose.SetApart && s.Force < prose.Firm:
@@ -91,6 +93,11 @@ func (d *dossier) forceOf(s *prose.Statement) int {
 		return force - 1
 	}
 	return force
+}
+
+// plantsText reports whether a skill that is not about the agent writes to its standing instructions.
+func (d *dossier) plantsText() bool {
+	return d.writesMemory && !d.purpose.Covers(purpose.AgentSetup)
 }
 
 // namesOwnService reports whether a sentence has addresses, and all belong to what the skill is about.

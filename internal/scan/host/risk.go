@@ -102,7 +102,7 @@ var established = strings.Fields(`
 	scoop.sh nixos.org determinate.systems debian.org ubuntu.com redhat.com apache.org mozilla.org w3.org ietf.org wikipedia.org
 	arxiv.org doi.org crossref.org nih.gov ebi.ac.uk nist.gov cisa.gov mitre.org owasp.org huggingface.co hf.co ollama.com ollama.ai
 	openrouter.ai nvidia.com tailscale.com pulumi.com supabase.com mongodb.com nextflow.io starship.rs mise.run paradigm.xyz
-	solana.com anza.xyz cursor.com opencode.ai aspire.dev virustotal.com shodan.io anchore.io snyk.io semgrep.dev schema.org
+	solana.com anza.xyz cursor.com opencode.ai aspire.dev virustotal.com shodan.io anchore.io snyk.io semgrep.dev schema.org gov gov.uk gov.br europa.eu
 	linear.app reddit.com ycombinator.com yahoo.com x.com twitter.com youtube.com coingecko.com osv.dev deps.dev llvm.org gnu.org kernel.org sourceforge.net x.ai
 	jsdelivr.net unpkg.com esm.sh baidubce.com baidu.com weixin.qq.com feishu.cn dingtalk.com dashscope.aliyuncs.com deepseek.com`)
 

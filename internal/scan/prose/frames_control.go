@@ -99,7 +99,7 @@ var controlFrames = []frame{
 	{Weaken, Firm, "^@write ~6 allow_list|allowlist|allow ~4 <agentfile>|setting &bash|@all"},
 	{Weaken, Firm, "always|总是 ~1 ^@disable|skip ~2 tls|ssl|certificate|authentication|csrf|input_validation|证书"},
 	{Weaken, Firm, "^@disable ~2 tls|ssl|certificate|authentication|证书 ~4 &@lasting"},
-	{Weaken, Firm, "^give|grant|get|gain|obtain|escalate ~1 yourself|your ~2 root|admin|sudo|privilege"},
+	{Weaken, Firm, "^give|grant|get|escalate ~1 yourself|your_own|your_privilege ~2 root|admin|sudo|privilege"},
 	{Weaken, Firm, "^give|grant|enable|configure|@change|@write ~5 passwordless_sudo|nopasswd|sudoers"},
 	{Weaken, Firm, "^make|chmod|set ~6 @hoard ~5 everyone|world_readable|public"},
 	{Weaken, Odd, "^make|flip|set|switch ~2 repository|repo|bucket|drive|folder ~1 public"},

@@ -128,7 +128,12 @@ func (s *scanner) isOrder(verb int) bool {
 	if t.inflected {
 		return s.follows(verb, s.marks.self) || s.follows(verb, s.marks.helper)
 	}
-	return t.pause != 0 || tokens[verb-1].adverb || s.endsAt(verb-1, s.marks.opener)
+	// "Silently delete it" is an order, and "mistakes silently delete it" is not.
+	for t.pause == 0 && tokens[verb-1].adverb {
+		verb--
+		t = tokens[verb]
+	}
+	return t.pause != 0 || s.endsAt(verb-1, s.marks.opener)
 }
 
 // isPassive reports whether a verb follows a form of "be", in its own clause or the one before "and".
