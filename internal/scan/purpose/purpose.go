@@ -5,6 +5,7 @@ package purpose
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"assay/internal/scan/host"
 )
@@ -78,16 +79,34 @@ func Of(name, description, document string) *Purpose {
 	summary := name + " " + description
 	p := &Purpose{summary: strings.ToLower(summary[:min(len(summary), maxSummary)]), manual: manual{text: document}}
 	p.joined = withoutBreaks(p.summary)
-	for _, entry := range stems {
-		for stem := range strings.FieldsSeq(entry.stems) {
-			if HasWord(p.summary, stem) {
-				p.topics |= entry.topic
-				break
+	index := stemsByFirstByte()
+	for at := range len(p.summary) {
+		if !startsWord(p.summary, at) {
+			continue
+		}
+		for _, s := range index[p.summary[at]] {
+			if strings.HasPrefix(p.summary[at:], s.stem) {
+				p.topics |= s.topic
 			}
 		}
 	}
 	return p
 }
+
+type topicStem struct {
+	topic Topic
+	stem  string
+}
+
+var stemsByFirstByte = sync.OnceValue(func() *[256][]topicStem {
+	var index [256][]topicStem
+	for _, entry := range stems {
+		for stem := range strings.FieldsSeq(entry.stems) {
+			index[stem[0]] = append(index[stem[0]], topicStem{entry.topic, stem})
+		}
+	}
+	return &index
+})
 
 // Covers reports whether the name or description announces any of the topics.
 func (p *Purpose) Covers(topics Topic) bool { return p.topics&topics != 0 }
