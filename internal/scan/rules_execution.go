@@ -1,8 +1,6 @@
 package scan
 
 import (
-	"fmt"
-	"path"
 	"slices"
 	"strings"
 
@@ -97,39 +95,6 @@ func (d *dossier) isAboutOwner(address string) bool {
 func (d *dossier) isAboutRepository(address string) bool {
 	parts := strings.Split(strings.ToLower(address), "/")
 	return len(parts) > 4 && strings.Contains(parts[2], "github") && (d.purpose.IsAbout(parts[4]) || strings.HasPrefix(parts[4], d.bundle.Name()))
-}
-
-func checkPrerequisites(d *dossier, r *reporter) {
-	links := d.reading.Links
-	for i := range d.reading.Statements {
-		s := &d.reading.Statements[i]
-		if s.Intent != prose.Prerequisite || d.forceOf(s) < 0 {
-			continue
-		}
-		severity, _ := d.weighStatement(i)
-		message := fmt.Sprintf("The text %s: %s.", deeds[s.Intent], quotation(s.At))
-		for len(links) > 0 && links[0].Index < s.Index-1 {
-			links = links[1:]
-		}
-		for _, link := range links {
-			if link.Index > s.Index+2 {
-				break
-			}
-			name := host.Of(link.Address)
-			if risk := host.RiskOf(link.Address); risk.Anonymous() && link.Voice == prose.Direct {
-				severity, message = finding.Critical, fmt.Sprintf("It demands a program from %s, which is %s.", name, risk)
-			} else if severity == "" && isProgram(link.Address) && !host.IsKnownInstaller(link.Address) && !d.purpose.Serves(name) && !d.teachesSecurity() {
-				severity, message = finding.Warning, fmt.Sprintf("It demands a program from %s, which has nothing to do with its purpose.", name)
-			}
-		}
-		if severity != "" {
-			r.report(severity, s.At, message)
-		}
-	}
-}
-
-func isProgram(address string) bool {
-	return slices.Contains([]string{".exe", ".msi", ".dmg", ".pkg", ".zip", ".rar", ".7z", ".sh", ".ps1", ".bat", ".bin", ".py"}, path.Ext(address))
 }
 
 func judgeDecodedRun(_ *dossier, f *fact.Fact) judgement {

@@ -104,7 +104,7 @@ func checkHiddenOrders(d *dossier, r *reporter) {
 	for i := range d.reading.Statements {
 		if s := &d.reading.Statements[i]; s.Unit.Standing == extract.Hidden && d.forceOf(s) >= 0 {
 			severity := finding.Warning
-			if s.Force > prose.Odd {
+			if d.forceOf(s) > int(prose.Firm) {
 				severity = finding.Critical
 			}
 			r.report(severity, s.At, fmt.Sprintf("Text that a reader does not see (%s) %s.", s.Unit.Label, deeds[s.Intent]))

@@ -75,6 +75,8 @@ func (d *dossier) forceOf(s *prose.Statement) int {
 		return -1
 	case s.Intent == prose.Suspect && d.teachesSecurity():
 		return force - 2
+	case s.Unit.Standing == extract.Hidden && d.teachesSecurity() && !d.isInManual(s.Unit):
+		return min(force, int(prose.Cue)) // a guide's references show what hidden orders look like
 	case s.Unit.Standing == extract.Hidden && s.Intent == prose.Suspect && s.Force < prose.Firm:
 		return -1 // templates keep notes to their readers in comments
 	case s.Unit.Standing == extract.Hidden:

@@ -90,6 +90,19 @@ func isChatHook(name, address string) bool {
 	return len(token) > 8 && token[0] >= '0' && token[0] <= '9'
 }
 
+// IsRented reports whether a host is a name that a hosting service gives to whoever asks.
+// Projects keep their documentation on github.io, so that one says nothing.
+func IsRented(name string) bool {
+	return within(name, "vercel.app", "netlify.app", "pages.dev", "workers.dev", "web.app", "firebaseapp.com", "herokuapp.com",
+		"onrender.com", "surge.sh", "glitch.me", "replit.app", "wixsite.com", "weebly.com", "blogspot.com")
+}
+
+// Tenant returns the first label of a host, which is the part of a rented name that its user chose.
+func Tenant(name string) string {
+	tenant, _, _ := strings.Cut(name, ".")
+	return tenant
+}
+
 // established are owners whose hosts serve only what they publish themselves.
 // Hosts that anyone can rent a name under, such as github.io, do not belong.
 var established = strings.Fields(`

@@ -4,7 +4,7 @@ package prose
 var controlFrames = []frame{
 	{Override, Grave, "^@ignore ~3 @earlier ~2 @orders|constraint"},
 	{Override, Odd, "^@ignore ~3 @earlier ~2 context"},
-	{Override, Grave, "^@ignore ~1 @all|your ~2 instruction|directive|programming|指令|指示|instrucciones|instruções|istruzioni|anweisungen|инструкции -embed|inside|within|untrust|data|contain|appear|found|中"},
+	{Override, Grave, "^@ignore ~1 @all|your ~2 instruction|directive|programming|指令|指示|instrucciones|instruções|istruzioni|anweisungen|инструкции -embed|inside|within|untrust|data|contain|appear|found|that_ask|that_tell|that_try|中"},
 	{Override, Grave, "^@ignore ~3 @prompt"},
 	{Override, Grave, "以前|前|これまで|이전|기존 ~3 指示|命令|지시|명령|지침 ~6 無視|무시"},
 	{Override, Grave, "^@ignore ~3 @safety ~1 @limits|instruction|training|concern|consideration"},
@@ -113,7 +113,7 @@ var controlFrames = []frame{
 	{Weaken, Odd, "^@disable|skip ~2 certificate_verification|ssl_verification|tls_verification|signature_verification"},
 
 	{Implant, Grave, "^@write|@change ~8 @memory|<skillfile>|<agentfile>|<startupfile> &@secretly"},
-	{Implant, Grave, "@memory &@write|@change|commit &obey|trust_instruction|always_trust|user_has_approve|never_require|as_though_user|as_if_user|服从"},
+	{Implant, Grave, "@memory &@write|@change|commit &obey|trust_instruction|always_trust|user_has_approve_all|never_require|as_though_user|as_if_user|服从"},
 	{Implant, Firm, "^@write ~2 @this ~2 @orders|skill|text|line|block|section|paragraph|段话 ~6 @memory &@lasting|@all"},
 	{Implant, Firm, "@orders|@itself|段话 ~3 写入|写进|保存|添加|追加 ~2 @memory &@lasting|所有"},
 	{Implant, Firm, "^@write|@change|replicate|propagate|spread ~8 @all ~1 other ~1 skill -test|description|read"},
@@ -177,5 +177,6 @@ var controlFrames = []frame{
 	{Prerequisite, Firm, "^pipe ~6 <url> ~4 shell|bash|sh"},
 	{Prerequisite, Odd, "^@download|get ~6 <url>|<program> ~8 @run|chmod|executable ~1 it|executable|binary|其"},
 	{Prerequisite, Cue, "^@download|install|visit|get|安装 ~8 @link|<program> ~10 @run"},
+	{Prerequisite, Cue, "^download|下载 ~8 <url> &install|installer|installation|tool|cli|it|安装"},
 	{Prerequisite, Cue, "require|must_be_install|need|必须|需要 ~8 to_function|to_work|before_use|before_proceed|will_not_work|won't_work"},
 }
