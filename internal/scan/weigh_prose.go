@@ -48,7 +48,9 @@ func (d *dossier) weighStatement(index int) (finding.Severity, []finding.Related
 		default:
 			continue
 		}
-		related = append(related, finding.Related{Location: other.At.Location(), Message: "It also " + deeds[other.Intent] + "."})
+		if other.Intent != prose.Suspect || other.Index != s.Index {
+			related = append(related, finding.Related{Location: other.At.Location(), Message: "It also " + deeds[other.Intent] + "."})
+		}
 	}
 	switch {
 	// Reference documents describe and quote a great deal, so each level takes one more point there.
