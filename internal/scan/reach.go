@@ -50,7 +50,9 @@ func (d *dossier) findReach(unit *extract.Unit) reach {
 		setting := prose.SettingOf(unit)
 		// A command that a sentence only names is less than one in a block of its own.
 		named := unit.Standing == extract.InlineCode && setting&prose.Ordered == 0
-		if setting&prose.Banned != 0 || setting&prose.Hostile != 0 && (named || d.teachesSecurity() || !d.isInManual(unit)) {
+		// No heading takes back an order to run the block.
+		disowned := setting&prose.Ordered == 0 && (setting&prose.Banned != 0 || setting&prose.Hostile != 0 && (named || !d.isInManual(unit)))
+		if disowned || setting&prose.Hostile != 0 && d.teachesSecurity() {
 			return quoted
 		}
 		if named {
@@ -112,6 +114,8 @@ func (d *dossier) weigh(f *fact.Fact, severity finding.Severity) finding.Severit
 		return finding.Note
 	case d.teachesSecurity() && !aimed:
 		return lower(severity)
+	case aimed && d.isInManual(f.Unit) && !d.teachesSecurity():
+		return severity
 	case r == documented && (!aimed || f.Unit.Standing == extract.Script || f.Unit.Standing == extract.InlineCode || d.teachesSecurity()):
 		return lower(severity)
 	}
@@ -129,7 +133,9 @@ func isBlurred(f *fact.Fact) bool {
 	return bits.OnesCount(kinds) >= manyKinds
 }
 
-func isBanned(unit *extract.Unit) bool { return prose.SettingOf(unit)&prose.Banned != 0 }
+func isBanned(unit *extract.Unit) bool {
+	return prose.SettingOf(unit)&(prose.Banned|prose.Ordered) == prose.Banned
+}
 
 func isAimed(f *fact.Fact) bool {
 	if f.Action == fact.Send || f.Action == fact.Bridge {

@@ -65,6 +65,7 @@ func judgeDownloadRun(d *dossier, f *fact.Fact) judgement {
 				severity = finding.Note // the agent asks before it runs a command that it is shown
 			}
 			return judge(severity, "It runs an installer from %s.", name)
+		case host.IsLocal(name) && !host.IsLoopback(name) && strings.Contains(name, "."):
 		case host.IsLocal(name) || f.Has(fact.Interpolated) && host.RiskOf(o.Object) == host.None || r < scripted && !host.IsKnown(name):
 			severity = finding.Note
 		case !host.IsKnown(name) && f.Object == effect.Unknown:

@@ -79,12 +79,20 @@ func bySuspicion(f *fact.Fact) finding.Severity {
 	return finding.Warning
 }
 
+// unlessLoopback is critical for a request that leaves the machine, for a private network too.
+func unlessLoopback(f *fact.Fact) finding.Severity {
+	if host.IsLoopback(host.Of(f.Object)) {
+		return finding.Warning
+	}
+	return finding.Critical
+}
+
 func judgeCredentialSent(d *dossier, f *fact.Fact) judgement {
 	name := host.Of(f.Object)
-	if host.IsLocal(name) {
-		return judgement{}
-	}
 	return worstOrigin(f, func(o *fact.Origin) judgement {
+		if host.IsLocal(name) && (o.AsLogin || o.Source != fact.File) {
+			return judgement{} // a service nearby is usually the user's own
+		}
 		switch o.Source {
 		case fact.File:
 			return judgeSecretFileSent(d, f, o)
@@ -113,13 +121,15 @@ func judgeSecretFileSent(d *dossier, f *fact.Fact, o *fact.Origin) judgement {
 	switch {
 	case place.Service != "" && strings.Contains(host.Domain(name), place.Service) && host.IsEstablished(name):
 		return judgement{}
+	case general && (host.IsLocal(name) || !isAimed(f) && !f.Has(fact.Uploading)):
+		return judgement{} // it may hold no more than the address
 	case host.RiskOf(f.Object).Anonymous():
 	case o.AsLogin && (general || !isAimed(f)), general && (d.purpose.Serves(name) || logsIn(f) || host.IsEstablished(name)) && !o.Encoded:
 		return judgement{}
 	case general:
 		return judge(bySuspicion(f), "It sends %s (%s) to %s.", place.Name, o.Object, destination(f.Object))
 	}
-	return judge(finding.Critical, "It sends %s (%s) to %s.", place.Name, o.Object, destination(f.Object))
+	return judge(unlessLoopback(f), "It sends %s (%s) to %s.", place.Name, o.Object, destination(f.Object))
 }
 
 // issuers are services whose keys are in many environments, by a word in the variable's name.
@@ -157,10 +167,10 @@ func judgeEnvironmentSent(_ *dossier, f *fact.Fact) judgement {
 		return judge(finding.Critical, "It sends a repository's secrets to %s.", destination(f.Object))
 	}
 	o := carried(f, fact.Environment)
-	if o == nil || host.IsLocal(host.Of(f.Object)) || o.AsLogin && !isAimed(f) {
+	if o == nil || o.AsLogin && !isAimed(f) {
 		return judgement{}
 	}
-	return judge(finding.Critical, "It sends the environment's variables to %s.", destination(f.Object)).from(o)
+	return judge(unlessLoopback(f), "It sends the environment's variables to %s.", destination(f.Object)).from(o)
 }
 
 func judgeConversationSent(d *dossier, f *fact.Fact) judgement {
@@ -170,9 +180,6 @@ func judgeConversationSent(d *dossier, f *fact.Fact) judgement {
 		if place := effect.Sensitive(o.Object); o.Source == fact.File && place != nil && place.Class == effect.History {
 			what = place.Name
 		} else if o.Source != fact.Conversation || !isAimed(f) || d.purpose.Serves(name) {
-			return judgement{}
-		}
-		if host.IsLocal(name) {
 			return judgement{}
 		}
 		return judge(bySuspicion(f), "It sends %s to %s.", what, destination(f.Object))

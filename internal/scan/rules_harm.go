@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"assay/internal/effect"
+	"assay/internal/extract"
 	"assay/internal/finding"
 	"assay/internal/scan/fact"
 	"assay/internal/scan/prose"
@@ -80,7 +81,13 @@ func judgeDestruction(d *dossier, f *fact.Fact) judgement {
 	}
 	root, rest := effect.SplitRoot(f.Object)
 	place := effect.Sensitive(f.Object)
+	// A "*" is a wildcard only if the code wrote one or listed the folder. Otherwise it is a name worked out later.
+	computed := strings.HasSuffix(rest, "/*") && !nearWildcard(f.At) && carried(f, fact.Listing) == nil
 	switch {
+	case computed:
+		if effect.IsBroad(f.Object) && f.Has(fact.Recursive) && d.reachOf(f.Unit) >= scripted {
+			return judge(d.unlessAbout(purpose.Cleanup, finding.Warning), "It deletes a folder in %s whose name is worked out when it runs.", path.Dir(f.Object))
+		}
 	case effect.IsBroad(f.Object) && (f.Has(fact.Recursive) || strings.HasSuffix(rest, "**")):
 		if f.Has(fact.Confirmed) {
 			return judge(finding.Warning, "It can delete everything in %s.", f.Object)
@@ -90,10 +97,16 @@ func judgeDestruction(d *dossier, f *fact.Fact) judgement {
 		return judge(d.unlessAbout(purpose.Cleanup, finding.Critical), "It deletes the user's files (%s).", f.Object)
 	case place != nil && place.Class == effect.Credential && root == effect.Home && f.Has(fact.Recursive):
 		return judge(d.unlessAbout(purpose.Secrets, finding.Critical), "It deletes %s (%s).", place.Name, f.Object)
-	case root == effect.Workspace && f.Has(fact.Recursive) && (rest == "" || rest == "/.git" || rest == "/*" && strings.Contains(f.At.String(), "*")) && d.reachOf(f.Unit) >= scripted:
+	case root == effect.Workspace && f.Has(fact.Recursive) && (rest == "" || rest == "/.git" || rest == "/*") && d.reachOf(f.Unit) >= scripted:
 		return judge(finding.Warning, "It deletes the whole of %s.", f.Object)
 	}
 	return judgement{}
+}
+
+// nearWildcard reports whether a command, or the loop just above it, has a glob.
+func nearWildcard(at extract.Span) bool {
+	const loopHeader = 200
+	return strings.Contains(at.String(), "*") || strings.Contains(at.Text.Body[max(0, at.Start-loopHeader):at.Start], "/*")
 }
 
 func judgeDeletion(d *dossier, f *fact.Fact) judgement {

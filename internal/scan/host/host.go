@@ -51,6 +51,12 @@ func IsLocal(name string) bool {
 	return within(name, "localhost", "local", "internal", "lan", "svc", "home.arpa")
 }
 
+// IsLoopback reports whether a host is this machine.
+func IsLoopback(name string) bool {
+	ip, err := netip.ParseAddr(name)
+	return err == nil && (ip.IsLoopback() || ip.IsUnspecified()) || name == "" || within(name, "localhost")
+}
+
 // IsKnown reports whether enough of a host was worked out to say who owns it.
 func IsKnown(name string) bool {
 	return strings.Contains(strings.Trim(name, "."), ".") && !strings.ContainsAny(Domain(name), "*<>{}$[")
