@@ -28,7 +28,12 @@ func SettingOf(unit *extract.Unit) Setting {
 }
 
 func (r *reader) around(unit *extract.Unit) Setting {
-	return r.setting(unit.Section) | r.setting(unit.Lead)
+	setting := r.setting(unit.Section) | r.setting(unit.Lead)
+	// Inline code is led by its list item, and the item by what introduces the list.
+	if unit.Standing == extract.InlineCode && unit.Lead != nil && unit.Lead.Listed {
+		setting |= r.setting(unit.Lead.Lead)
+	}
+	return setting
 }
 
 // maxLead is how much of the end of an introduction is read.
