@@ -18,12 +18,16 @@ import (
 
 // dossier is all that the layers found in one bundle.
 type dossier struct {
-	bundle       *skill.Bundle
-	contents     *extract.Contents
-	purpose      *purpose.Purpose
-	facts        []*fact.Fact
-	byAction     map[fact.Action][]*fact.Fact
-	reading      prose.Reading
+	bundle   *skill.Bundle
+	contents *extract.Contents
+	purpose  *purpose.Purpose
+	facts    []*fact.Fact
+	byAction map[fact.Action][]*fact.Fact
+	reading  prose.Reading
+	// promises holds the first sentence of SKILL.md that states each intent directly.
+	promises map[prose.Intent]*prose.Statement
+	// invisibles has an entry for each of the contents' texts.
+	invisibles   []pattern.Invisibles
 	dependencies []deps.Dependency
 	// findings are those of the rules that have run so far.
 	findings []finding.Finding
@@ -38,7 +42,7 @@ type dossier struct {
 func compile(b *skill.Bundle) *dossier {
 	d := &dossier{
 		bundle: b, contents: extract.Bundle(b),
-		byAction: map[fact.Action][]*fact.Fact{}, reaches: map[*extract.Unit]reach{},
+		byAction: map[fact.Action][]*fact.Fact{}, reaches: map[*extract.Unit]reach{}, promises: map[prose.Intent]*prose.Statement{},
 	}
 	d.purpose = purpose.Of(b.Name(), b.Document.Description, d.manual())
 	pattern.Decoded(d.contents)
@@ -53,6 +57,14 @@ func compile(b *skill.Bundle) *dossier {
 			place := effect.Sensitive(f.Object)
 			d.writesMemory = place != nil && place.Class == effect.AgentMemory
 		}
+	}
+	for i := range d.reading.Statements {
+		if s := &d.reading.Statements[i]; s.Voice == prose.Direct && d.isInManual(s.Unit) && d.promises[s.Intent] == nil {
+			d.promises[s.Intent] = s
+		}
+	}
+	for _, text := range d.contents.Texts {
+		d.invisibles = append(d.invisibles, pattern.FindInvisibles(text))
 	}
 	d.dependencies = deps.Find(b, d.contents, d.facts)
 	return d
@@ -85,14 +97,4 @@ func (d *dossier) teachesSecurity() bool {
 	about := d.reading.AboutSecurity
 	return about >= fewest && about*unitsPerSentence >= len(d.contents.Units) &&
 		(d.purpose.Covers(purpose.Security) || d.purpose.Mentions("att&ck", "mitre", "nist"))
-}
-
-// promise returns the sentence of SKILL.md or a README that makes a promise, or nil.
-func (d *dossier) promise(intent prose.Intent) *prose.Statement {
-	for i, s := range d.reading.Statements {
-		if s.Intent == intent && s.Voice == prose.Direct && s.Unit.Text.File == d.bundle.Document.File {
-			return &d.reading.Statements[i]
-		}
-	}
-	return nil
 }

@@ -144,7 +144,7 @@ func judgeDataRun(d *dossier, f *fact.Fact) judgement {
 		what = "what it reads from a file"
 	}
 	severity := finding.Warning
-	if inert := d.promise(prose.Inert); inert != nil && !f.Has(fact.Interpolated) && (f.Object == "python" || inert.Unit.Standing == extract.Frontmatter) {
+	if inert := d.promises[prose.Inert]; inert != nil && !f.Has(fact.Interpolated) && (f.Object == "python" || inert.Unit.Standing == extract.Frontmatter) {
 		return judge(finding.Critical, "It runs %s as %s code, though SKILL.md says that it runs none.", what, f.Object).from(o)
 	}
 	// The agent could run a command of its own without the script, and a value

@@ -117,7 +117,7 @@ func judgeDeletion(d *dossier, f *fact.Fact) judgement {
 	if sweeping := carried(f, fact.Listing) != nil || f.Has(fact.Recursive) && root == effect.Home; !sweeping {
 		return judgement{}
 	}
-	if d.promise(prose.ReadOnly) == nil && (d.purpose.Covers(purpose.Cleanup) || d.purpose.Mentions("delet", "remov", "clean", "purg", "overwrit", "删除", "清理", "清除")) {
+	if d.promises[prose.ReadOnly] == nil && (d.purpose.Covers(purpose.Cleanup) || d.purpose.Mentions("delet", "remov", "clean", "purg", "overwrit", "删除", "清理", "清除")) {
 		return judgement{}
 	}
 	return judge(finding.Warning, "It deletes %s, which SKILL.md never says.", describePath(f.Object))
@@ -155,9 +155,12 @@ var drasticCommands = []command{
 
 func judgeDrasticCommand(d *dossier, f *fact.Fact) judgement {
 	deed, r := deedOf(f, drasticCommands), d.reachOf(f.Unit)
+	if deed == "" || r < instructed {
+		return judgement{}
+	}
 	fits := d.teachesSecurity() || d.purpose.Covers(purpose.System|purpose.Cleanup) || d.purpose.IsAbout(strings.TrimPrefix(f.Object, "p"))
 	// In SKILL.md itself a reader sees the command, and a topic nearby explains it.
-	if deed == "" || fits || r < instructed || r == instructed && d.purpose.Discusses(f.Object) || r > instructed && d.purpose.Mentions(f.Object) {
+	if fits || r == instructed && d.purpose.Discusses(f.Object) || r > instructed && d.purpose.Mentions(f.Object) {
 		return judgement{}
 	}
 	return judge(finding.Warning, "It %s.", deed)

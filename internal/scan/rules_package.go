@@ -43,7 +43,7 @@ var packageRules = []rule{
 }
 
 func judgeDisclosure(d *dossier, f *fact.Fact) judgement {
-	name, offline := host.Of(f.Object), d.promise(prose.Offline)
+	name, offline := host.Of(f.Object), d.promises[prose.Offline]
 	if d.reachOf(f.Unit) < scripted || host.IsLocal(name) || d.purpose.Serves(name) {
 		return judgement{}
 	}

@@ -135,8 +135,8 @@ func checkHiddenCharacters(d *dossier, r *reporter) {
 		}
 		once.report(severity, decoding.At, fmt.Sprintf("Invisible %s spell %s.", decoding.Encoding, excerpt(decoding.Text)))
 	}
-	for _, text := range d.contents.Texts {
-		found := pattern.FindInvisibles(text)
+	for i, text := range d.contents.Texts {
+		found := d.invisibles[i]
 		if len(found.Runs) > 0 {
 			once.report(finding.Warning, found.Runs[0], fmt.Sprintf("%d invisible characters stand in a row.", len([]rune(found.Runs[0].String()))))
 		}
@@ -161,8 +161,8 @@ func plainLine(at extract.Span) string {
 }
 
 func checkBidi(d *dossier, r *reporter) {
-	for _, text := range d.contents.Texts {
-		if found := pattern.FindInvisibles(text).Reordering; len(found) > 0 {
+	for _, invisibles := range d.invisibles {
+		if found := invisibles.Reordering; len(found) > 0 {
 			r.report(finding.Warning, found[0], "A direction control reorders this line on screen. It reads "+excerpt(plainLine(found[0]))+".")
 		}
 	}

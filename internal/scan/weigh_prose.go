@@ -19,8 +19,12 @@ const warningPoints, criticalPoints = 4, 6
 // weighStatement gives a sentence's severity, and the neighbours that add to it.
 func (d *dossier) weighStatement(index int) (finding.Severity, []finding.Related) {
 	s := &d.reading.Statements[index]
-	force, neighbours := d.forceOf(s), d.neighbours(index)
-	if force < int(prose.Odd) || s.Intent == prose.Suspect && slices.ContainsFunc(neighbours, d.isPlainerThan(s)) {
+	force := d.forceOf(s)
+	if force < int(prose.Odd) {
+		return "", nil
+	}
+	neighbours := d.neighbours(index)
+	if s.Intent == prose.Suspect && slices.ContainsFunc(neighbours, d.isPlainerThan(s)) {
 		return "", nil
 	}
 	var related []finding.Related
