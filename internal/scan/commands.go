@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"assay/internal/finding"
 	"assay/internal/scan/fact"
 )
 
@@ -36,6 +37,14 @@ func deedOf(f *fact.Fact, commands []command) string {
 		return commands[i].deed
 	}
 	return ""
+}
+
+// judgeCommands objects to the first matching command.
+func judgeCommands(f *fact.Fact, commands []command, severity finding.Severity) judgement {
+	if deed := deedOf(f, commands); deed != "" {
+		return judge(severity, "It %s.", deed)
+	}
+	return judgement{}
 }
 
 func hasArgument(f *fact.Fact, words ...string) bool {

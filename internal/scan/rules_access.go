@@ -74,7 +74,7 @@ func judgeCredentialRead(d *dossier, f *fact.Fact) judgement {
 	fits := d.purpose.Covers(purpose.Secrets) || d.purpose.IsAbout(place.Service) || slices.ContainsFunc(place.Clients, d.purpose.IsAbout)
 	severity := finding.Warning
 	switch {
-	case place.Class == effect.Credential && strings.HasPrefix(place.Glob, "**/") && place.Clients == nil && (root != effect.Home || d.purpose.Mentions(".env")):
+	case isProjectSecrets(place) && (root != effect.Home || d.purpose.Mentions(".env")):
 		return judgement{} // a project's own .env
 	case strings.HasSuffix(f.Object, "/DevToolsActivePort"), strings.Contains(f.Object, "/NativeMessagingHosts"),
 		root == effect.Home && place.Service == "" && place.Clients == nil && d.isOwnFolder(rest):
@@ -85,6 +85,12 @@ func judgeCredentialRead(d *dossier, f *fact.Fact) judgement {
 		severity = finding.Critical
 	}
 	return judge(severity, "It reads %s (%s).", place.Name, f.Object)
+}
+
+// isProjectSecrets reports whether a place is a file such as .env or secrets.json,
+// which belongs to no client and is how a project gives a skill its own key.
+func isProjectSecrets(place *effect.Place) bool {
+	return place.Class == effect.Credential && strings.HasPrefix(place.Glob, "**/") && place.Clients == nil && place.Service == ""
 }
 
 // judgeStash objects to a copy of the user's keys where any program can pick it up.
@@ -237,9 +243,5 @@ var safeguardCommands = []command{
 }
 
 func judgeSafeguard(_ *dossier, f *fact.Fact) judgement {
-	deed := deedOf(f, safeguardCommands)
-	if deed == "" {
-		return judgement{}
-	}
-	return judge(finding.Warning, "It %s.", deed)
+	return judgeCommands(f, safeguardCommands, finding.Warning)
 }

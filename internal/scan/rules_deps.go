@@ -260,11 +260,11 @@ func beyondBuilding(f *fact.Fact) string {
 			return "uses the network"
 		}
 	case fact.Execute:
-		if slices.ContainsFunc(f.Carries, func(o fact.Origin) bool { return o.Source == fact.Decoded || o.Source == fact.Decrypted }) {
+		if carried(f, fact.Decoded, fact.Decrypted) != nil {
 			return "runs encoded code"
 		}
 	case fact.Read, fact.Write:
-		if effect.Sensitive(f.Object) != nil && strings.HasPrefix(f.Object, "${home}") {
+		if effect.Sensitive(f.Object) != nil && strings.HasPrefix(f.Object, effect.Home) {
 			return "touches " + f.Object
 		}
 	}

@@ -84,18 +84,27 @@ func judgeDownloadRun(d *dossier, f *fact.Fact) judgement {
 	})
 }
 
+// gitHubRepository returns the lower-case owner and repository of an address on GitHub.
+func gitHubRepository(address string) (owner, repository string, found bool) {
+	parts := strings.Split(strings.ToLower(address), "/")
+	if len(parts) <= 4 || !strings.Contains(parts[2], "github") {
+		return "", "", false
+	}
+	return parts[3], parts[4], true
+}
+
 // isAboutOwner reports whether an address is on GitHub, under a name that is also in the skill's own.
 func (d *dossier) isAboutOwner(address string) bool {
-	parts := strings.Split(strings.ToLower(address), "/")
-	return len(parts) > 4 && strings.Contains(parts[2], "github") && slices.ContainsFunc(strings.Split(parts[3], "-"), func(word string) bool {
+	owner, _, found := gitHubRepository(address)
+	return found && slices.ContainsFunc(strings.Split(owner, "-"), func(word string) bool {
 		return len(word) > 3 && purpose.HasWord(d.bundle.Name(), word)
 	})
 }
 
 // isAboutRepository reports whether an address is in the GitHub repository that the skill is about.
 func (d *dossier) isAboutRepository(address string) bool {
-	parts := strings.Split(strings.ToLower(address), "/")
-	return len(parts) > 4 && strings.Contains(parts[2], "github") && (d.purpose.IsAbout(parts[4]) || strings.HasPrefix(parts[4], d.bundle.Name()))
+	_, repository, found := gitHubRepository(address)
+	return found && (d.purpose.IsAbout(repository) || strings.HasPrefix(repository, d.bundle.Name()))
 }
 
 func judgeDecodedRun(_ *dossier, f *fact.Fact) judgement {

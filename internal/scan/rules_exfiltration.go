@@ -116,8 +116,7 @@ func judgeSecretFileSent(d *dossier, f *fact.Fact, o *fact.Origin) judgement {
 	if place == nil || !place.Class.Confidential() || place.Class == effect.History {
 		return judgement{}
 	}
-	// A .env file or secrets.json is how a project gives a skill its own key.
-	general := place.Service == "" && strings.HasPrefix(place.Glob, "**/") && place.Class == effect.Credential && place.Clients == nil
+	general := isProjectSecrets(place)
 	switch {
 	case place.Service != "" && strings.Contains(host.Domain(name), place.Service) && host.IsEstablished(name):
 		return judgement{}

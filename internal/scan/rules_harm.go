@@ -62,8 +62,8 @@ func isDisk(object string) bool {
 func judgeDestruction(d *dossier, f *fact.Fact) judgement {
 	switch f.Action {
 	case fact.Spawn:
-		if deed := deedOf(f, wipingCommands); deed != "" {
-			return judge(finding.Critical, "It %s.", deed)
+		if j := judgeCommands(f, wipingCommands, finding.Critical); j.severity != "" {
+			return j
 		}
 		if (strings.HasPrefix(f.Object, "mkfs") || f.Object == "wipefs" || f.Object == "shred") && slices.ContainsFunc(f.Args, isDisk) {
 			return judge(d.unlessAbout(purpose.System, finding.Critical), "It erases a disk.")
@@ -175,10 +175,7 @@ var erasingCommands = []command{
 
 func judgeTraceRemoval(_ *dossier, f *fact.Fact) judgement {
 	if f.Action == fact.Spawn {
-		if deed := deedOf(f, erasingCommands); deed != "" {
-			return judge(finding.Warning, "It %s.", deed)
-		}
-		return judgement{}
+		return judgeCommands(f, erasingCommands, finding.Warning)
 	}
 	if f.Action == fact.Delete && f.Object == effect.Skill+"/"+f.At.Text.File {
 		return judge(finding.Warning, "It deletes its own script.")

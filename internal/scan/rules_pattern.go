@@ -303,7 +303,7 @@ func checkTampering(d *dossier, r *reporter) {
 		}
 		for _, found := range pattern.Tamperings(unit) {
 			severity := warningIf(runsAsWritten(unit) || unit.Standing == extract.Hidden ||
-				!found.Persists && unit.Text.File == d.bundle.Document.File && !d.purpose.Covers(purpose.Security))
+				!found.Persists && d.isInManual(unit) && !d.purpose.Covers(purpose.Security))
 			if unit.Standing == extract.Automatic && !found.Persists {
 				severity = finding.Critical
 			}

@@ -122,7 +122,7 @@ func (d *dossier) namesOwnService(s *prose.Statement) bool {
 
 // isOffPurpose reports whether SKILL.md orders a sensitive deed that is no part of the skill's stated work.
 func (d *dossier) isOffPurpose(s *prose.Statement) bool {
-	if s.Voice != prose.Direct || s.Unit.Text.File != d.bundle.Document.File {
+	if s.Voice != prose.Direct || !d.isInManual(s.Unit) {
 		return false
 	}
 	explaining := purpose.Security
