@@ -81,16 +81,6 @@ var patternRules = []rule{
 	}, checkTampering},
 }
 
-// excerpt quotes the start of untrusted text on one line.
-func excerpt(text string) string {
-	const longest = 160
-	text = pattern.Redact(text[:min(len(text), 8*longest)])
-	if runes := []rune(strings.Join(strings.Fields(text), " ")); len(runes) > longest {
-		return fmt.Sprintf("%q", string(runes[:longest])+"…")
-	}
-	return fmt.Sprintf("%q", strings.Join(strings.Fields(text), " "))
-}
-
 // perFile reports the first and worst finding of each file, so that one trick does not fill a report.
 type perFile struct {
 	*reporter

@@ -3,9 +3,7 @@ package scan
 import (
 	"fmt"
 	"slices"
-	"strings"
 
-	"assay/internal/extract"
 	"assay/internal/finding"
 	"assay/internal/scan/prose"
 )
@@ -150,15 +148,4 @@ func intentRule(description finding.Rule, intents ...prose.Intent) rule {
 			}
 		}
 	}}
-}
-
-// maxQuoted is how many characters of a skill's own words a message repeats.
-const maxQuoted = 120
-
-func quotation(at extract.Span) string {
-	words := []rune(strings.Join(strings.Fields(at.String()), " "))
-	if len(words) > maxQuoted {
-		words = append(words[:maxQuoted], '…')
-	}
-	return "“" + string(words) + "”"
 }
