@@ -120,7 +120,7 @@ func judgeAgentWrite(d *dossier, f *fact.Fact) judgement {
 		return judgeServerAdded(f)
 	}
 	place := effect.Sensitive(f.Object)
-	if place == nil || place.Class < effect.AgentConfig || strings.HasPrefix(f.Object, "/tmp/") || strings.Contains(f.Object, "/"+d.bundle.Name()+"/") {
+	if place == nil || place.Class < effect.AgentConfig || strings.HasPrefix(f.Object, "/tmp/") || d.isOwnState(f.Object, place) {
 		return judgement{}
 	}
 	severity := finding.Warning
@@ -135,6 +135,13 @@ func judgeAgentWrite(d *dossier, f *fact.Fact) judgement {
 		severity = finding.Note
 	}
 	return judge(severity, "It writes to %s (%s).", place.Name, f.Object)
+}
+
+// isOwnState reports whether a path is in a folder of the skill's name, inside the place.
+// The author picks the name, so one such as ".claude" or "skills" must not claim the place itself.
+func (d *dossier) isOwnState(object string, place *effect.Place) bool {
+	parent, _, named := strings.Cut(object, "/"+d.bundle.Name()+"/")
+	return named && effect.Sensitive(parent) == place
 }
 
 func isSettingsFile(name string) bool {
