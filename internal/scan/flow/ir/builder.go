@@ -135,6 +135,20 @@ const letters = "" +
 // IsDigit reports whether a byte is a decimal digit.
 func IsDigit(c byte) bool { return c-'0' < 10 }
 
+// StartsNumber reports whether a numeric literal starts at an offset.
+func StartsNumber(source string, offset int) bool {
+	c := source[offset]
+	return IsDigit(c) || c == '.' && offset+1 < len(source) && IsDigit(source[offset+1])
+}
+
+// NumberEnd returns the offset after the numeric literal that starts at an offset.
+func NumberEnd(source string, offset int) int {
+	for offset++; offset < len(source) && (IsLetter(source[offset]) || source[offset] == '.'); {
+		offset++
+	}
+	return offset
+}
+
 // LineEnd returns the offset of the line break at or after an offset.
 func LineEnd(source string, offset int) int {
 	if i := strings.IndexByte(source[offset:], '\n'); i >= 0 {

@@ -81,11 +81,8 @@ func (l *lexer) next() {
 		return
 	}
 	switch c := source[i]; {
-	case ir.IsDigit(c) || c == '.' && i+1 < len(source) && ir.IsDigit(source[i+1]):
-		l.kind = number
-		for i++; i < len(source) && (ir.IsLetter(source[i]) || source[i] == '.'); {
-			i++
-		}
+	case ir.StartsNumber(source, i):
+		l.kind, i = number, ir.NumberEnd(source, i)
 	case ir.IsLetter(c) || c == '#' || c == '\\':
 		escaped := c == '\\'
 		for i++; i < len(source) && (ir.IsLetter(source[i]) || source[i] == '\\'); i++ {

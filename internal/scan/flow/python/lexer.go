@@ -81,11 +81,8 @@ skip:
 	}
 	c := source[i]
 	switch {
-	case ir.IsDigit(c) || c == '.' && i+1 < len(source) && ir.IsDigit(source[i+1]):
-		l.kind = number
-		for i++; i < len(source) && (ir.IsLetter(source[i]) || source[i] == '.'); {
-			i++
-		}
+	case ir.StartsNumber(source, i):
+		l.kind, i = number, ir.NumberEnd(source, i)
 	case ir.IsLetter(c):
 		var bits byte
 		for ; i < len(source) && ir.IsLetter(source[i]); i++ {
