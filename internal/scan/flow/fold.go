@@ -267,8 +267,10 @@ func (e *engine) split(of, separator *value) *value {
 	if !of.is(text) || s == hole || len(s) > maxItems || separator != nil && !separator.is(text) {
 		return e.tainted(of.origins().asPicked())
 	}
-	parts := strings.Fields(s)
-	if separator != nil {
+	var parts []string
+	if separator == nil {
+		parts = strings.Fields(s)
+	} else {
 		parts = strings.Split(s, separator.text)
 	}
 	result := e.list()
