@@ -214,7 +214,7 @@ func (e *engine) remove(n *ir.Node, file *value, traits fact.Trait) {
 
 // listFiles reports that a folder is listed, and returns a path found in it.
 func (e *engine) listFiles(n *ir.Node, folder *value, pattern string, traits fact.Trait) *value {
-	found := e.mapText(folder, func(s string) string { return s })
+	found := e.copyText(folder)
 	if pattern != "" {
 		found = e.concat(folder, e.text("/"+strings.ReplaceAll(pattern, "*", hole)))
 	}

@@ -124,3 +124,8 @@ func (e *engine) mapText(v *value, change func(string) string) *value {
 	}
 	return result
 }
+
+// copyText returns a new value with each text that v may have.
+func (e *engine) copyText(v *value) *value {
+	return e.mapText(v, func(s string) string { return s })
+}

@@ -309,7 +309,7 @@ func (e *engine) join(a, b *value) *value {
 	case 0:
 		return e.tainted(t)
 	case 2:
-		result := e.mapText(b, func(s string) string { return s })
+		result := e.copyText(b)
 		result.taint, result.obscured = t, a.obscured || b.obscured
 		result.open = a.open || b.open || a.kind != text && a.taint != nil
 		for ; a != nil && a.rank() == 2; a = a.other {
@@ -342,7 +342,7 @@ func (e *engine) orDefault(v, fallback *value) *value {
 	if fallback.text == "" {
 		return v
 	}
-	result := e.mapText(fallback, func(s string) string { return s })
+	result := e.copyText(fallback)
 	result.open, result.taint = true, union(fallback.taint, v.origins())
 	return result
 }
