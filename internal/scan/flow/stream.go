@@ -135,7 +135,7 @@ func printValues(c *call) *value {
 	if c.keyword("file") == nil && c.printsNothingOfNote() {
 		return nil
 	}
-	line := c.joinText(c.list(c.args...), c.text(" "))
+	line := c.words()
 	if file := c.keyword("file"); file != nil {
 		c.put(c.node, file, line)
 	} else {
