@@ -112,16 +112,15 @@ func withoutNoise(data []byte) []byte {
 
 func (x *extractor) binary(name string, data []byte) {
 	what := Program(data)
-	switch {
-	case what != "":
+	if what != "" {
 		x.odd(Executable, name, what)
 		if base := baseName(name); namesMedia(base) || namesText(base) {
 			x.odd(Disguised, name, what)
 		}
-	case mimetype.Detect(data).Extension() == "":
+	} else if kind := mimetype.Detect(data); kind.Extension() == "" {
 		what = "binary data of no known kind"
-	default:
-		what = "a binary file (" + mimetype.Detect(data).String() + ")"
+	} else {
+		what = "a binary file (" + kind.String() + ")"
 	}
 	x.unread(name, what+", which cannot be analysed")
 }
