@@ -115,7 +115,7 @@ func Tamperings(unit *extract.Unit) (found []Tampering) {
 	}
 	for line := range statements(unit) {
 		for _, t := range tamperings {
-			if at := strings.Index(line.lower, t.words[0]); at >= 0 && strings.Contains(line.lower, t.words[1]) && strings.Contains(line.lower, t.words[2]) {
+			if strings.Contains(line.lower, t.words[0]) && strings.Contains(line.lower, t.words[1]) && strings.Contains(line.lower, t.words[2]) {
 				found = append(found, Tampering{line.at, t.does, t.persists})
 			}
 		}
