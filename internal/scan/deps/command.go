@@ -39,7 +39,7 @@ func (f *finder) command(program string, args []string, at extract.Span, unit *e
 	}
 	// Options may come before the verb, and "uv pip" or "yarn global" lead to one.
 	verb := 0
-	for verb < len(args) && (strings.HasPrefix(args[verb], "-") || slices.Contains([]string{"pip", "tool", "global"}, args[verb])) {
+	for verb < len(args) && (strings.HasPrefix(args[verb], "-") || leadsToVerb(args[verb])) {
 		if takesValue(e, args[verb]) {
 			verb++
 		}
@@ -48,7 +48,7 @@ func (f *finder) command(program string, args []string, at extract.Span, unit *e
 	if verb >= len(args) {
 		return
 	}
-	rest := slices.Concat(slices.DeleteFunc(slices.Clone(args[:verb]), func(arg string) bool { return arg == "pip" || arg == "tool" || arg == "global" }), args[verb+1:])
+	rest := slices.Concat(slices.DeleteFunc(slices.Clone(args[:verb]), leadsToVerb), args[verb+1:])
 	switch word := args[verb]; {
 	case program == "deno":
 		for _, arg := range rest {
@@ -70,6 +70,8 @@ func (f *finder) command(program string, args []string, at extract.Span, unit *e
 		f.addAll(readOptions(e, []string{"--" + setting + "=" + args[verb+3]}, false), Installed, at, unit)
 	}
 }
+
+func leadsToVerb(arg string) bool { return arg == "pip" || arg == "tool" || arg == "global" }
 
 // options is what an installer's arguments say: its packages, and the settings that they share.
 type options struct {
