@@ -155,7 +155,7 @@ func confidential(object string) *effect.Place {
 	return nil
 }
 
+var familiarRoots = strings.NewReplacer(workspace, "", effect.Home, "~", effect.Workspace, "the workspace")
+
 // familiar writes a path object as a person would.
-func familiar(object string) string {
-	return strings.NewReplacer(workspace, "", effect.Home, "~", effect.Workspace, "the workspace").Replace(object)
-}
+func familiar(object string) string { return familiarRoots.Replace(object) }
