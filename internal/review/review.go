@@ -190,8 +190,11 @@ func (s *session) key(text string, q question) string {
 
 // recall fills in an answer from the cache. One that is damaged is asked for again.
 func (s *session) recall(text string, a *answer) bool {
+	if s.Fresh {
+		return false
+	}
 	known, found, _ := answers.Get(s.Store, s.dossier.hash, s.key(text, a.question))
-	if s.Fresh || !found || known.validate() != nil {
+	if !found || known.validate() != nil {
 		return false
 	}
 	s.mu.Lock()
