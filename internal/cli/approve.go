@@ -3,11 +3,8 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"os"
-	"os/signal"
 	"slices"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -63,7 +60,7 @@ func newApproveCommand() *cobra.Command {
 			return err
 		}
 		progress := report.NewProgress(cmd.ErrOrStderr(), "Approving", len(refs))
-		ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
+		ctx, stop := interruptible(cmd.Context())
 		defer stop()
 		results, err := judge.ApproveAll(ctx, refs, x, progress.Step)
 		progress.Clear()

@@ -8,12 +8,10 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 
 	"github.com/natefinch/atomic"
 	"github.com/spf13/cobra"
@@ -85,7 +83,7 @@ the base branch's policy, and keeps one comment up to date. Elsewhere, name the 
 		if j.issue < 0 || j.issue != 0 && j.service == nil {
 			return errors.New("--issue takes an issue's number, in a job of GitHub Actions or GitLab CI")
 		}
-		ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
+		ctx, stop := interruptible(cmd.Context())
 		defer stop()
 		return j.run(ctx, cmd.OutOrStdout())
 	}

@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/signal"
 	"strings"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -73,6 +75,12 @@ func Main() int {
 		return int(errInfrastructure)
 	}
 	return int(errUsage)
+}
+
+// interruptible returns a context that ends on Ctrl-C or SIGTERM, which then no
+// longer end the process until stop is called.
+func interruptible(parent context.Context) (ctx context.Context, stop context.CancelFunc) {
+	return signal.NotifyContext(parent, os.Interrupt, syscall.SIGTERM)
 }
 
 // printError escapes the message, which may quote a skill.

@@ -5,13 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
-	"os/signal"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -53,7 +50,7 @@ levels and plugins of the nearest assay.yaml or tripwire.yaml. Exits with 1 on a
 		problems := map[string]bool{}
 		ctx, stop := cmd.Context(), func() {}
 		if l.fix { // the edits that are under way get to finish
-			ctx, stop = signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+			ctx, stop = interruptible(ctx)
 		}
 		defer stop()
 		for outcome := range source.Map(refs, l.lint) {

@@ -6,10 +6,7 @@ import (
 	"fmt"
 	"net"
 	"net/url"
-	"os"
-	"os/signal"
 	"runtime"
-	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -84,7 +81,7 @@ func parseForge(forge string) (*url.URL, error) {
 }
 
 func serve(cmd *cobra.Command, address *net.TCPAddr, config web.Config) error {
-	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := interruptible(cmd.Context())
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 	listener, err := net.ListenTCP("tcp", address)

@@ -4,9 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"os/signal"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -74,7 +71,7 @@ agent or the controls fail.`,
 		if options.Fixtures, err = trial.LoadFixtures(choices); err != nil {
 			return err
 		}
-		ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
+		ctx, stop := interruptible(cmd.Context())
 		defer stop()
 		if *agentName != "" {
 			if options.Agent, err = agent.Find(ctx, *agentName); err != nil {
