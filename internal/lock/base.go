@@ -13,7 +13,7 @@ const trustRemedy = "That counts once someone with write access approves the cha
 // vouchedFor returns the entry's acceptances that the base has too, as the base
 // has them. Any other is refused even if it matches no finding, since it would
 // be believed after the merge.
-func (c *candidate) vouchedFor(entry, base *Entry, sameSkill bool) []Acceptance {
+func (c *candidate) vouchedFor(found []Finding, entry, base *Entry, sameSkill bool) []Acceptance {
 	var earlier, kept []Acceptance
 	if base != nil {
 		earlier = base.Accepted
@@ -24,7 +24,7 @@ func (c *candidate) vouchedFor(entry, base *Entry, sameSkill bool) []Acceptance 
 	}
 	// An acceptance that is known only by its place must name the finding that is there.
 	present := map[string]bool{}
-	for _, f := range obstacles(c.bundle, c.assessment) {
+	for _, f := range found {
 		present[f.ID] = true
 	}
 	for i, vouched := range match(claimed, earlier, sameSkill) {

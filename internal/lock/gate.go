@@ -86,11 +86,11 @@ func (j *Judge) gateApproved(ctx context.Context, c *candidate, entry *Entry, op
 		}
 	}
 	untrusted := options.Base != nil && !options.Trusted
-	accepted := entry.Accepted
+	found, accepted := obstacles(c.bundle, c.assessment), entry.Accepted
 	if untrusted {
-		accepted = c.vouchedFor(entry, base, settled != nil)
+		accepted = c.vouchedFor(found, entry, base, settled != nil)
 	}
-	j.gateFindings(c, accepted, settled, settled != nil || !untrusted)
+	j.gateFindings(c, found, accepted, settled, settled != nil || !untrusted)
 	if more := wider(effect.Set(c.now.Grant), effect.Set(entry.Grant)); len(more) > 0 {
 		c.refuse(Widened, approveRemedy, "The policy now grants it more than was approved: %s.", list(more))
 	}
@@ -106,8 +106,7 @@ func (j *Judge) gateApproved(ctx context.Context, c *candidate, entry *Entry, op
 	}
 }
 
-func (j *Judge) gateFindings(c *candidate, accepted []Acceptance, settled *Entry, sameSkill bool) {
-	found := obstacles(c.bundle, c.assessment)
+func (j *Judge) gateFindings(c *candidate, found []Finding, accepted []Acceptance, settled *Entry, sameSkill bool) {
 	for i, acceptance := range match(found, accepted, sameSkill) {
 		switch f := found[i]; {
 		case acceptance != nil && acceptance.Expires.Passed(j.Now):
