@@ -107,7 +107,7 @@ func (o *Outcome) abilities() (lines []string) {
 		for _, e := range s.Change.Requests {
 			requests = append(requests, "asks to "+ability(e))
 		}
-		lines = slices.Concat(lines, []string{heading}, nested(findings), nested(effects), nested(requests))
+		lines = append(lines, slices.Concat([]string{heading}, nested(findings), nested(effects), nested(requests))...)
 	}
 	return lines
 }
