@@ -78,7 +78,7 @@ func activationRow(a evidence.Activation) (Style, string, string) {
 		switch {
 		case probe.Runs == 0:
 			lost++
-		case probe.Expected && probe.Activated == probe.Runs, !probe.Expected && probe.Activated == 0:
+		case probe.Right() == probe.Runs:
 			right++
 		}
 	}
