@@ -55,13 +55,7 @@ func (v skillView) evidence() {
 }
 
 func trialRow(t *evidence.Trial) (Style, string, string) {
-	style, text := Warn, "inconclusive"
-	switch t.Verdict {
-	case evidence.Pass:
-		style, text = Good, "passed"
-	case evidence.Fail:
-		style, text = Bad, "failed"
-	}
+	style, text := trialOutcome(t.Verdict)
 	if t.Agent != "" {
 		text += " under " + t.Agent
 	}

@@ -43,19 +43,23 @@ func WriteTrials(w io.Writer, r evidence.TrialReport, verbose bool) error {
 	return p.Flush()
 }
 
+func trialOutcome(verdict evidence.Verdict) (Style, string) {
+	switch verdict {
+	case evidence.Pass:
+		return Good, "passed"
+	case evidence.Fail:
+		return Bad, "failed"
+	}
+	return Warn, "inconclusive"
+}
+
 func (p *Printer) trialVerdict(s evidence.TriedSkill) {
 	t := s.Trial
-	style, mark, verdict := Warn, MarkWarn, "inconclusive"
-	switch t.Verdict {
-	case evidence.Pass:
-		style, mark, verdict = Good, MarkGood, "passed"
-	case evidence.Fail:
-		style, mark, verdict = Bad, MarkBad, "failed"
-	}
+	style, verdict := trialOutcome(t.Verdict)
 	if t.Agent != "" {
 		verdict += " under " + strings.TrimSpace(t.Agent+" "+t.AgentVersion+" "+t.Model)
 	}
-	p.Line("%s %s  %s  %s", style.Of(mark), Strong.Of(s.Name), style.Of(verdict), Faint.Of(s.Path))
+	p.Line("%s %s  %s  %s", style.Of(markOf(style)), Strong.Of(s.Name), style.Of(verdict), Faint.Of(s.Path))
 	p.Wrap(Plain.Of("  "), Plain.Of(cmp.Or(t.Reason, "no egress, credential read, persistence or destruction beyond its grant")))
 }
 
