@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/rivo/uniseg"
 
@@ -63,8 +64,12 @@ func familiar(text string) string {
 	if !strings.Contains(text, "${") {
 		return text
 	}
-	return strings.NewReplacer("${home}", "~", "${workspace}/", "./", "${workspace}", "the workspace", "${skill}", "<skill>").Replace(text)
+	return familiarRoots().Replace(text)
 }
+
+var familiarRoots = sync.OnceValue(func() *strings.Replacer {
+	return strings.NewReplacer("${home}", "~", "${workspace}/", "./", "${workspace}", "the workspace", "${skill}", "<skill>")
+})
 
 // Position returns "file:line:column", or as much of it as is known.
 func Position(at finding.Location) string {
