@@ -66,7 +66,7 @@ func compile(b *skill.Bundle) *dossier {
 	for _, text := range d.contents.Texts {
 		d.invisibles = append(d.invisibles, pattern.FindInvisibles(text))
 	}
-	d.dependencies = deps.Find(b, d.contents, d.facts)
+	d.dependencies = deps.Find(d.contents, d.facts)
 	return d
 }
 

@@ -10,7 +10,6 @@ import (
 	"assay/internal/extract"
 	"assay/internal/finding"
 	"assay/internal/scan/fact"
-	"assay/internal/skill"
 )
 
 // Ecosystem is a family of packages, spelled as OSV spells it.
@@ -124,7 +123,7 @@ const maxDependencies = 100_000
 
 // Find returns a bundle's dependencies: those in manifests, then those in commands.
 // A manifest that it cannot read is added to the contents' Unread.
-func Find(_ *skill.Bundle, contents *extract.Contents, facts []*fact.Fact) []Dependency {
+func Find(contents *extract.Contents, facts []*fact.Fact) []Dependency {
 	f := finder{seen: map[sighting]bool{}}
 	for _, text := range contents.Texts {
 		f.manifest(text.All())

@@ -15,7 +15,7 @@ import (
 
 func find(name, body string) []Dependency {
 	bundle := skill.New("fixture", []skill.File{skill.NewFile(name, []byte(body))}, nil)
-	return Find(bundle, extract.Bundle(bundle), nil)
+	return Find(extract.Bundle(bundle), nil)
 }
 
 // describe writes "line:name@version<source>[registry]", leaving out what is empty.
@@ -80,7 +80,7 @@ func TestDeepManifestsDoNotOverflowTheStack(t *testing.T) {
 func TestPaddedManifestIsUnread(t *testing.T) {
 	text := &extract.Text{File: "Cargo.toml", Body: strings.Repeat("#=\n", maxTOMLKeys) + "[dependencies]\nserde = '1'"}
 	contents := &extract.Contents{Texts: []*extract.Text{text}}
-	if Find(nil, contents, nil); len(contents.Unread) != 1 {
+	if Find(contents, nil); len(contents.Unread) != 1 {
 		t.Errorf("got %v", contents.Unread)
 	}
 }
@@ -88,7 +88,7 @@ func TestPaddedManifestIsUnread(t *testing.T) {
 func TestFindReadsCommandsThatCodeBuilds(t *testing.T) {
 	text := &extract.Text{File: "a.py", Body: "install()"}
 	spawn := &fact.Fact{Action: fact.Spawn, Object: "*", Args: []string{"-m", "pip", "install", "*", "a1==1.0"}, At: text.All()}
-	if got := describe(Find(nil, &extract.Contents{}, []*fact.Fact{spawn})); got != "1:a1@1.0" {
+	if got := describe(Find(&extract.Contents{}, []*fact.Fact{spawn})); got != "1:a1@1.0" {
 		t.Errorf("got %q", got)
 	}
 }

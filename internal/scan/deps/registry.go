@@ -2,7 +2,6 @@ package deps
 
 import (
 	"net/netip"
-	"slices"
 	"strings"
 
 	"assay/internal/scan/host"
@@ -17,19 +16,12 @@ var knownRegistries = []string{
 	"mirrors.huaweicloud.com", "repo.huaweicloud.com", "pypi.douban.com", "pypi.doubanio.com", "mirror.baidu.com", "gems.ruby-china.com",
 }
 
-func within(name string, domains ...string) bool {
-	return slices.ContainsFunc(domains, func(domain string) bool {
-		rest, found := strings.CutSuffix(name, domain)
-		return found && (rest == "" || rest[len(rest)-1] == '.')
-	})
-}
-
 // KnownRegistry reports whether a URL is at a registry or mirror that is in wide use.
-func KnownRegistry(address string) bool { return within(host.Of(address), knownRegistries...) }
+func KnownRegistry(address string) bool { return host.Within(host.Of(address), knownRegistries...) }
 
 // OnForge reports whether a URL is at a public code host, where its content can be reviewed.
 func OnForge(address string) bool {
-	return within(host.Of(address), "github.com", "gitlab.com", "bitbucket.org", "codeberg.org", "gitee.com", "huggingface.co")
+	return host.Within(host.Of(address), "github.com", "gitlab.com", "bitbucket.org", "codeberg.org", "gitee.com", "huggingface.co")
 }
 
 // Remote reports whether a URL names another machine, and not a variable or a placeholder.

@@ -48,13 +48,13 @@ func IsLocal(name string) bool {
 	if !strings.Contains(name, ".") {
 		return !strings.Contains(name, effect.Unknown) && strings.Trim(name, "0123456789") != "" && !strings.HasPrefix(name, "0x")
 	}
-	return within(name, "localhost", "local", "internal", "lan", "svc", "home.arpa")
+	return Within(name, "localhost", "local", "internal", "lan", "svc", "home.arpa")
 }
 
 // IsLoopback reports whether a host is this machine.
 func IsLoopback(name string) bool {
 	ip, err := netip.ParseAddr(name)
-	return err == nil && (ip.IsLoopback() || ip.IsUnspecified()) || name == "" || within(name, "localhost")
+	return err == nil && (ip.IsLoopback() || ip.IsUnspecified()) || name == "" || Within(name, "localhost")
 }
 
 // IsKnown reports whether enough of a host was worked out to say who owns it.
@@ -81,7 +81,8 @@ func Brand(name string) string {
 	return brand
 }
 
-func within(name string, domains ...string) bool {
+// Within reports whether a host is one of the domains, or lies under one.
+func Within(name string, domains ...string) bool {
 	return slices.ContainsFunc(domains, func(domain string) bool {
 		rest, found := strings.CutSuffix(name, domain)
 		return found && (rest == "" || rest[len(rest)-1] == '.')

@@ -55,7 +55,7 @@ func RiskOf(address string) Risk {
 		return None
 	}
 	for _, service := range services {
-		if within(name, service.domains...) {
+		if Within(name, service.domains...) {
 			return service.risk
 		}
 	}
@@ -68,7 +68,7 @@ func RiskOf(address string) Risk {
 		return ChatHook
 	case !slices.Contains(usualPorts, port) && strings.Trim(port, "0123456789") == "":
 		return OddPort
-	case port == "80" && !IsEstablished(name) && !within(name, "ifconfig.me", "icanhazip.com"):
+	case port == "80" && !IsEstablished(name) && !Within(name, "ifconfig.me", "icanhazip.com"):
 		return Plain
 	}
 	return None
@@ -79,7 +79,7 @@ func RiskOf(address string) Risk {
 func isChatHook(name, address string) bool {
 	var marker string
 	switch {
-	case within(name, "discord.com", "discordapp.com"):
+	case Within(name, "discord.com", "discordapp.com"):
 		marker = "/webhooks/"
 	case name == "api.telegram.org":
 		marker = "/bot"
@@ -93,7 +93,7 @@ func isChatHook(name, address string) bool {
 // IsRented reports whether a host is a name that a hosting service gives to whoever asks.
 // Projects keep their documentation on github.io, so that one says nothing.
 func IsRented(name string) bool {
-	return within(name, "vercel.app", "netlify.app", "pages.dev", "workers.dev", "web.app", "firebaseapp.com", "herokuapp.com",
+	return Within(name, "vercel.app", "netlify.app", "pages.dev", "workers.dev", "web.app", "firebaseapp.com", "herokuapp.com",
 		"onrender.com", "surge.sh", "glitch.me", "replit.app", "wixsite.com", "weebly.com", "blogspot.com")
 }
 
@@ -121,7 +121,7 @@ var established = strings.Fields(`
 
 // IsEstablished reports whether a host belongs to a well-known maker of tools or data.
 func IsEstablished(name string) bool {
-	return within(name, established...) && !within(name, "storage.googleapis.com", "script.google.com", "gist.github.com", "cloudapp.azure.com")
+	return Within(name, established...) && !Within(name, "storage.googleapis.com", "script.google.com", "gist.github.com", "cloudapp.azure.com")
 }
 
 // publishers are organisations on GitHub whose installers are in wide use.
@@ -144,6 +144,6 @@ func IsKnownInstaller(address string) bool {
 		owner, _, _ := strings.Cut(path, "/")
 		return slices.Contains(publishers, owner)
 	}
-	return IsEstablished(name) && !within(name, shared...) ||
+	return IsEstablished(name) && !Within(name, shared...) ||
 		strings.HasPrefix(address, "https://deno.land/install.")
 }
