@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime/debug"
 	"slices"
 	"strings"
 	"time"
@@ -93,12 +92,8 @@ func configuredAgent(dir, chosen string) (name, model string, err error) {
 
 // scannerName changes with the release, and with the rules of a build that has no version.
 func scannerName() string {
-	version := "(devel)"
-	if build, ok := debug.ReadBuildInfo(); ok && build.Main.Version != "" {
-		version = build.Main.Version
-	}
 	rules := sha256.Sum256(fmt.Append(nil, check.Rules()))
-	return fmt.Sprintf("assay %s, rules %x", version, rules[:4])
+	return fmt.Sprintf("assay %s, rules %x", version(), rules[:4])
 }
 
 // lockFlag adds --lock, and returns a finder of the lock for the skills in dir.
